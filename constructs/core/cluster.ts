@@ -1,0 +1,106 @@
+import { Construct, type IConstruct } from 'constructs';
+import { CHECK_SETTINGS, type CheckSettings, DEFAULT_KUBE_VERSION } from '../../synth/check/settings';
+import { GITOPS_SETTINGS, type GitOpsSettings, TOOL_APIS } from '../../synth/gitops/settings';
+import { IMAGE_SETTINGS, type ImageSettings } from '../../synth/images/settings';
+import { declare, pathOf, rememberSite, report } from '../../synth/ledger';
+import { CLUSTER, type ClusterSettings } from '../../synth/model';
+import * as is from '../../synth/props';
+import { SECRET_SETTINGS, secretApis, type SecretSettings } from '../../synth/secrets/settings';
+import { freeId, nameFromId } from './ids';
+import { bequeath, flavorOf, impliedApis, INHERITED_PROPS, type InheritedProps } from './inherited';
+import { platformOf } from './platform';
+
+export interface ClusterProps extends InheritedProps, GitOpsSettings, SecretSettings, ImageSettings, CheckSettings {
+  /**
+   * The version of Kubernetes that objects are checked against and charts are rendered for.
+   * @default '1.34'
+   */
+  readonly kubeVersion?: string;
+  /**
+   * `group/version` of each custom API that the cluster already has.
+   * @default - those that the other props imply, and those of the CRDs in the cluster
+   */
+  readonly apis?: readonly string[];
+  /**
+   * `Kind.group` of custom kinds that have no namespace, and whose CRD is not in the platform.
+   * @default - only well-known ones
+   */
+  readonly clusterScopedKinds?: readonly string[];
+}
+
+const SHAPE: is.Shape<ClusterProps> = {
+  ...INHERITED_PROPS,
+  ...GITOPS_SETTINGS,
+  ...SECRET_SETTINGS,
+  ...IMAGE_SETTINGS,
+  ...CHECK_SETTINGS,
+  kubeVersion: is.textThat("a version such as '1.34' or '1.34.3'", (version) =>
+    /^v?1\.\d+(\.\d+([-+][\w.+-]+)?)?$/.test(version),
+  ),
+  apis: is.listOf(
+    is.textThat("'group/version', such as 'cert-manager.io/v1'", (api) =>
+      /^[a-z0-9.-]+\/v\d\w*(\/[A-Z]\w*)?$/.test(api),
+    ),
+  ),
+  clusterScopedKinds: is.listOf(
+    is.textThat("'Kind.group', such as 'ClusterIssuer.cert-manager.io'", (kind) =>
+      /^[A-Z]\w*\.[a-z0-9.-]+$/.test(kind),
+    ),
+  ),
+};
+
+/**
+ * One Kubernetes cluster, and one folder in the output.
+ * @example
+ * new Cluster(platform, 'prod', { flavor: 'openshift', domain: 'example.com', gitops: 'flux' });
+ */
+export class Cluster extends Construct {
+  /** Its folder in the output, and its name on the command line. */
+  readonly name: string;
+  /** @internal */
+  readonly _settings: ClusterSettings;
+
+  constructor(scope: Construct, id: string, props: ClusterProps = {}) {
+    super(scope, freeId(scope, id));
+    rememberSite(this);
+    this.name = nameFromId(this, this.node.id);
+    const valid = is.readProps(this, props, SHAPE);
+    bequeath(this, valid);
+    checkPlace(this, scope);
+    const given = (valid.apis ?? []).flatMap((api) => [api, api.split('/', 2).join('/')]);
+    const apis = [...given, ...impliedApis(this), ...TOOL_APIS[valid.gitops ?? 'none'], ...secretApis(valid)];
+    this._settings = {
+      ...valid,
+      name: this.name,
+      kubeVersion: valid.kubeVersion?.replace(/^v/, '') ?? DEFAULT_KUBE_VERSION,
+      apis: [...new Set(apis)].sort(),
+      clusterScopedKinds: valid.clusterScopedKinds ?? [],
+      assignsIds: flavorOf(this).assignsIds,
+    };
+    declare(this, CLUSTER, this._settings);
+  }
+}
+
+/** The Cluster that a construct lies in; undefined under a stock App. */
+export function clusterOf(construct: IConstruct): Cluster | undefined {
+  return construct.node.scopes.findLast((scope) => scope instanceof Cluster);
+}
+
+const clustersByRoot = new WeakMap<IConstruct, Map<string, Cluster>>();
+
+function checkPlace(cluster: Cluster, scope: Construct): void {
+  const platform = platformOf(scope);
+  if (!platform || clusterOf(scope)) {
+    const cause = platform ? 'it lies inside another Cluster' : 'its root is not a Platform';
+    return report(cluster, { rule: 'misplaced-construct', cause, fix: 'pass a Platform as its scope' });
+  }
+  const known = clustersByRoot.get(platform) ?? new Map<string, Cluster>();
+  const twin = known.get(cluster.name);
+  if (twin)
+    report(cluster, {
+      rule: 'duplicate-id',
+      cause: `${pathOf(twin)} has the same name`,
+      fix: 'give one of the two another id',
+    });
+  clustersByRoot.set(platform, known.set(cluster.name, cluster));
+}

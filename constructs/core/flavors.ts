@@ -1,0 +1,100 @@
+import type { IngressController } from '../routes/defaults';
+
+export interface Flavor {
+  /** The controller that routes are written for, unless `ingress` names another. */
+  readonly ingress: IngressController | undefined;
+  /** The cluster comes with that controller; otherwise the team installs it. */
+  readonly shipsIngress: boolean;
+  /** IngressClass or GatewayClass of that controller on this flavor. */
+  readonly ingressClass: string | undefined;
+  /** The class that a claim gets when it names none; undefined where we cannot count on one. */
+  readonly defaultStorageClass: string | undefined;
+  /** The cluster picks user and group ids, so pods must not fix them. */
+  readonly assignsIds: boolean;
+  /** A Service of type LoadBalancer gets an address. */
+  readonly hasLoadBalancer: boolean;
+  readonly apis: readonly string[];
+}
+
+export const FLAVORS = {
+  kind: {
+    ingress: 'traefik',
+    shipsIngress: false,
+    ingressClass: 'traefik',
+    defaultStorageClass: 'standard',
+    assignsIds: false,
+    hasLoadBalancer: false,
+    apis: [],
+  },
+  k3s: {
+    ingress: 'traefik',
+    shipsIngress: true,
+    ingressClass: 'traefik',
+    defaultStorageClass: 'local-path',
+    assignsIds: false,
+    hasLoadBalancer: true,
+    apis: ['helm.cattle.io/v1'],
+  },
+  microk8s: {
+    ingress: 'traefik',
+    shipsIngress: false,
+    ingressClass: 'public',
+    defaultStorageClass: undefined,
+    assignsIds: false,
+    hasLoadBalancer: false,
+    apis: [],
+  },
+  eks: {
+    ingress: 'alb',
+    shipsIngress: false,
+    ingressClass: 'alb',
+    defaultStorageClass: undefined,
+    assignsIds: false,
+    hasLoadBalancer: true,
+    apis: [],
+  },
+  gke: {
+    ingress: 'gce',
+    shipsIngress: true,
+    ingressClass: 'gce',
+    defaultStorageClass: 'standard-rwo',
+    assignsIds: false,
+    hasLoadBalancer: true,
+    apis: [],
+  },
+  aks: {
+    ingress: 'gateway',
+    shipsIngress: false,
+    ingressClass: 'approuting-istio',
+    defaultStorageClass: 'default',
+    assignsIds: false,
+    hasLoadBalancer: true,
+    apis: [],
+  },
+  openshift: {
+    ingress: 'openshift',
+    shipsIngress: true,
+    ingressClass: 'openshift-default',
+    defaultStorageClass: undefined,
+    assignsIds: true,
+    hasLoadBalancer: false,
+    apis: [
+      'route.openshift.io/v1',
+      'security.openshift.io/v1',
+      'monitoring.coreos.com/v1',
+      'operators.coreos.com/v1',
+      'operators.coreos.com/v1alpha1',
+    ],
+  },
+  generic: {
+    ingress: undefined,
+    shipsIngress: false,
+    ingressClass: undefined,
+    defaultStorageClass: undefined,
+    assignsIds: false,
+    hasLoadBalancer: false,
+    apis: [],
+  },
+} as const satisfies Record<string, Flavor>;
+
+export type FlavorName = keyof typeof FLAVORS;

@@ -1,0 +1,116 @@
+import { isAbsolute, posix, relative, resolve, sep } from 'node:path';
+import { App, type IResolver } from 'cdk8s';
+import type { IConstruct } from 'constructs';
+import { rememberSite } from '../../synth/ledger';
+import type { PlatformSettings } from '../../synth/model';
+import { flatten, runPipeline } from '../../synth/pipeline';
+import type { Problem } from '../../synth/problems';
+import { findProjectDir } from '../../synth/project';
+import * as is from '../../synth/props';
+import { fail, synthesize } from '../../synth/run';
+import { RECIPIENTS } from '../../synth/secrets/settings';
+
+export interface PlatformProps {
+  /**
+   * URL of the Git repository that holds the output: HTTPS or SSH, or `file://` under Argo CD.
+   * @default - none, which does for `gitops: 'none'` and for an existing Flux source
+   */
+  readonly repo?: string;
+  /** @default 'main' */
+  readonly branch?: string;
+  /**
+   * Where the output lies in that repository.
+   * @default - `outdir` if that is inside the project, or else `dist`
+   */
+  readonly repoPath?: string;
+  /**
+   * The age public keys that can open the stored secrets.
+   * @default - none, which does until there is a Credential
+   */
+  readonly recipients?: readonly string[];
+  /** @default 'dist' */
+  readonly outdir?: string;
+  /**
+   * The folder that holds `secrets/`, and that relative paths start from.
+   * @default - the nearest folder with a cdk8s.yaml, or else the working directory
+   */
+  readonly projectDir?: string;
+  /** @default - only cdk8s's own */
+  readonly resolvers?: IResolver[];
+}
+
+const GIT_URL = /^(https?:\/\/[^\s/@]+\/\S+|ssh:\/\/([^\s/@:]+@)?[^\s/@]+\/\S+|file:\/\/\/.+|[\w.-]+@[\w.-]+:\S+)$/;
+const BAD_BRANCH = /[\s~^:?*[\\]|\.\.|^[-/]|[/.]$|^$/;
+
+const SHAPE: is.Shape<PlatformProps> = {
+  repo: is.textThat("a Git URL with no user or password for HTTPS, such as 'https://git.example.com/ops.git'", (url) =>
+    GIT_URL.test(url),
+  ),
+  branch: is.textThat('the name of a Git branch', (name) => !BAD_BRANCH.test(name)),
+  repoPath: is.textThat(
+    "a relative path inside the repository, with '/'",
+    (path) => !/^\/|\\|(^|\/)\.\.(\/|$)/.test(path),
+  ),
+  recipients: RECIPIENTS,
+  outdir: is.text,
+  projectDir: is.text,
+  resolvers: is.listOf(is.fields),
+};
+
+/**
+ * The root of a program: its clusters, and the repository that their manifests go to.
+ * @example
+ * const platform = new Platform({ repo: 'https://git.example.com/ops.git' });
+ * new Cluster(platform, 'dev', { flavor: 'kind', gitops: 'flux' });
+ * platform.synth();
+ */
+export class Platform extends App {
+  /** @internal */
+  readonly _settings: PlatformSettings;
+
+  constructor(props: PlatformProps = {}) {
+    super({
+      outdir: is.text.accepts(props?.outdir) ? props.outdir : 'dist',
+      resolvers: Array.isArray(props?.resolvers) ? props.resolvers : [],
+    });
+    rememberSite(this);
+    const { repo, branch = 'main', repoPath, recipients = [], ...valid } = is.readProps(this, props, SHAPE);
+    const projectDir = resolve(valid.projectDir ?? findProjectDir() ?? '.');
+    const inProject = isAbsolute(this.outdir) ? '..' : relative(projectDir, resolve(projectDir, this.outdir));
+    const path = repoPath ?? (inProject.startsWith('..') ? 'dist' : inProject.replaceAll(sep, '/'));
+    this._settings = { projectDir, repo, branch, recipients, repoPath: posix.normalize(path).replace(/\/$/, '') };
+  }
+
+  /** Writes the output. If anything is wrong, it writes nothing and throws one error that lists every problem. */
+  override synth(): void {
+    synthesize(this, this._settings, resolve(this._settings.projectDir, this.outdir));
+  }
+
+  /** What `synth()` would write, as text by path inside `outdir`. It throws as `synth()` does. */
+  render(): Map<string, string> {
+    const { output, problems } = runPipeline(this, this._settings, { mode: 'render' });
+    return output ? flatten(output) : fail(problems);
+  }
+
+  /** Every error, warning and note that `synth()` would print. */
+  check(): Problem[] {
+    return runPipeline(this, this._settings, { mode: 'render' }).problems;
+  }
+
+  /** The objects that `synth()` would write, as one YAML text. */
+  override synthYaml(): string {
+    const isObject = (path: string): boolean =>
+      /^[^/]+\/(?!_nodes\/)[^/]+\/(?!kustomization\.yaml$).*\.yaml$/.test(path);
+    return [...this.render()].map(([path, text]) => (isObject(path) ? text : '')).join('');
+  }
+}
+
+/** Undefined under a stock App. */
+export function platformOf({ node: { root } }: IConstruct): Platform | undefined {
+  return root instanceof Platform ? root : undefined;
+}
+
+/** The absolute folder that a construct's relative paths start from. */
+export function projectDirOf(construct: IConstruct): string {
+  return platformOf(construct)?._settings.projectDir ?? findProjectDir() ?? process.cwd();
+}

@@ -1,0 +1,90 @@
+import { type ApiObject, Chart } from 'cdk8s';
+import { Construct, type IConstruct } from 'constructs';
+import { SYNC_OPTIONS, type SyncOptions } from '../../synth/gitops/settings';
+import { declare, mark, type Phase, PHASES, rememberSite, report } from '../../synth/ledger';
+import { UNIT } from '../../synth/model';
+import { isDnsLabel, slug } from '../../synth/names';
+import * as is from '../../synth/props';
+import { freeId, nameFromId } from './ids';
+import { bequeath, INHERITED_PROPS, type InheritedProps } from './inherited';
+import { type ObjectSelector, type Patch, patchObjects } from './patch';
+
+/** Props of a Unit, and of each construct that can be one. */
+export interface CommonProps extends InheritedProps {
+  /** @default - that of the enclosing Chart, or the id of the unit */
+  readonly namespace?: string;
+  /**
+   * What must be ready before this is first applied.
+   * @default - only what it refers to
+   */
+  readonly dependsOn?: readonly IConstruct[];
+  /**
+   * How the GitOps tool treats the unit.
+   * @default - as the Cluster says
+   */
+  readonly sync?: SyncOptions;
+}
+
+export const COMMON_PROPS: is.Shape<CommonProps> = {
+  ...INHERITED_PROPS,
+  namespace: is.dnsLabel,
+  dependsOn: is.listOf(is.construct),
+  sync: SYNC_OPTIONS,
+};
+
+export interface UnitProps extends CommonProps {
+  /**
+   * Added to every object of the unit, and to no selector.
+   * @default - none
+   */
+  readonly labels?: Readonly<Record<string, string>>;
+}
+
+const SHAPE: is.Shape<UnitProps> = { ...COMMON_PROPS, labels: is.mapOf(is.anyText) };
+const UNNAMED_IDS = new Set(['Default', 'Resource']);
+
+/**
+ * A Chart that is one folder in the output, and one Argo CD Application or Flux Kustomization.
+ * @example
+ * const unit = new Unit(cluster, 'shop', { dependsOn: [database] });
+ * new kplus.ConfigMap(unit, 'settings', { data: { LOG_LEVEL: 'info' } });
+ */
+export class Unit extends Chart {
+  readonly name: string;
+  override readonly namespace: string;
+
+  constructor(scope: Construct, id: string, props: UnitProps = {}) {
+    super(scope, freeId(scope, id), { labels: props?.labels });
+    rememberSite(this);
+    this.name = nameFromId(this, isDnsLabel(this.node.id) && id ? this.node.id : id);
+    const valid = is.readProps(this, props, SHAPE);
+    this.namespace = valid.namespace ?? this.name;
+    bequeath(this, valid);
+    if (valid.dependsOn) this.node.addDependency(...valid.dependsOn);
+    if (valid.sync) declare(this, UNIT, { sync: valid.sync });
+  }
+
+  /** A scope whose objects are applied in the given phase. A phase is ready before the next one starts. */
+  phase(phase: Phase): Construct {
+    const existing = this.node.tryFindChild(`phase:${phase}`);
+    if (existing) return existing;
+    const scope = new Construct(this, `phase:${phase}`);
+    const complain: is.Complain = (cause, fix) => report(this, { rule: 'invalid-prop', cause, fix });
+    if (is.verify(is.required(is.oneOf(PHASES)), phase, 'the phase', complain)) mark(scope, { phase });
+    return scope;
+  }
+
+  /** Changes the unit's objects that match. It is an error if none does. */
+  patch(selector: ObjectSelector, patch: Patch): this {
+    patchObjects(this, selector, patch);
+    return this;
+  }
+
+  /** Names an object by its ids inside the unit, so that moving the unit renames nothing. */
+  override generateObjectName(object: ApiObject): string {
+    const { scopes } = object.node;
+    const ids = scopes.slice(scopes.indexOf(this) + 1).map(({ node }) => node.id);
+    const named = ids.filter((id) => !UNNAMED_IDS.has(id) && !id.startsWith('phase:'));
+    return slug(named.join('-') || this.name, object.kind === 'CronJob' ? 52 : 63);
+  }
+}

@@ -1,0 +1,3 @@
+import type { ClusterModel } from '../model';
+
+export function wireGitOps(_cluster: ClusterModel): void {}

@@ -1,0 +1,5 @@
+import type { ClusterModel } from '../model';
+
+export function bootstrapReadme(cluster: ClusterModel): string {
+  return cluster.name;
+}

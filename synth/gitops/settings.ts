@@ -1,0 +1,141 @@
+import type { Duration, JsonPatch } from 'cdk8s';
+import { topic } from '../ledger';
+import * as is from '../props';
+
+export const GITOPS_TOOLS = ['argocd', 'flux', 'none'] as const;
+export type GitOpsTool = (typeof GITOPS_TOOLS)[number];
+
+/** Fields that something in the cluster changes, and that the GitOps tool must leave alone. */
+export interface IgnoredFields {
+  readonly kind: string;
+  /** @default - every object of the kind */
+  readonly name?: string;
+  /** JSON pointers, such as `/spec/replicas`. */
+  readonly paths: readonly string[];
+}
+
+/** How the GitOps tool treats a unit. A unit's options win over its Cluster's. */
+export interface SyncOptions {
+  /**
+   * Apply each commit without being asked. Flux has no manual mode, so `false` suspends there.
+   * @default true
+   */
+  readonly automatic?: boolean;
+  /**
+   * Delete objects that leave Git, and the unit's objects when the unit does.
+   * @default true
+   */
+  readonly prune?: boolean;
+  /**
+   * Stop applying anything.
+   * @default false
+   */
+  readonly suspend?: boolean;
+  /**
+   * How long the unit may take to become ready.
+   * @default - 10 minutes, or what its readiness rules ask for
+   */
+  readonly timeout?: Duration;
+  /** @default - all drift is undone */
+  readonly ignore?: readonly IgnoredFields[];
+  /**
+   * A merge patch, or JSON patches, for the unit's Application or Kustomization.
+   * @default - none
+   */
+  readonly patch?: Readonly<Record<string, unknown>> | readonly JsonPatch[];
+}
+
+export interface GitOpsOptions {
+  /**
+   * Namespace that the tool's controllers watch.
+   * @default - `argocd` or `flux-system`
+   */
+  readonly namespace?: string;
+  /**
+   * Argo CD project.
+   * @default 'default'
+   */
+  readonly project?: string;
+  /**
+   * An existing Flux source that holds the output, such as the `flux-system` GitRepository.
+   * @default - a GitRepository for the Platform's `repo` is written to `_bootstrap/`
+   */
+  readonly source?: {
+    readonly name: string;
+    readonly kind?: 'GitRepository' | 'OCIRepository' | 'Bucket';
+    readonly namespace?: string;
+  };
+  /**
+   * The Secret with which Flux reads a private repository.
+   * @default - `slipway-git` for SSH; none for HTTPS
+   */
+  readonly repoSecret?: string;
+  /**
+   * Goes in front of the name of each unit's Application or Kustomization.
+   * @default - they are named as the units are
+   */
+  readonly namePrefix?: string;
+}
+
+export interface GitOpsSettings {
+  /**
+   * The tool that applies the output.
+   * @default 'none'
+   */
+  readonly gitops?: GitOpsTool;
+  /** @default - a stock installation of the tool */
+  readonly gitopsOptions?: GitOpsOptions;
+  /**
+   * Defaults for all units.
+   * @default - automatic sync, with pruning
+   */
+  readonly sync?: SyncOptions;
+}
+
+/** Declared by a construct whose objects are changed in the cluster on purpose. */
+export const DRIFT = topic<IgnoredFields>('drift');
+
+export const SYNC_OPTIONS = is.objectOf<SyncOptions>({
+  automatic: is.flag,
+  prune: is.flag,
+  suspend: is.flag,
+  timeout: is.duration,
+  ignore: is.listOf(
+    is.objectOf<IgnoredFields>({
+      kind: is.required(is.text),
+      name: is.text,
+      paths: is.required(
+        is.listOf(is.textThat("a JSON pointer such as '/spec/replicas'", (path) => path.startsWith('/'))),
+      ),
+    }),
+  ),
+  patch: is.either(is.fields, is.listOf(is.fields)),
+});
+
+export const GITOPS_SETTINGS: is.Shape<GitOpsSettings> = {
+  gitops: is.oneOf(GITOPS_TOOLS),
+  gitopsOptions: is.objectOf<GitOpsOptions>({
+    namespace: is.dnsLabel,
+    project: is.objectName,
+    source: is.objectOf<NonNullable<GitOpsOptions['source']>>({
+      name: is.required(is.objectName),
+      kind: is.oneOf(['GitRepository', 'OCIRepository', 'Bucket']),
+      namespace: is.dnsLabel,
+    }),
+    repoSecret: is.objectName,
+    namePrefix: is.textThat("lower-case letters, digits and '-'", (prefix) => /^[a-z0-9][-a-z0-9]*$/.test(prefix)),
+  }),
+  sync: SYNC_OPTIONS,
+};
+
+const TOOL_NAMESPACES = { argocd: 'argocd', flux: 'flux-system', none: undefined } as const;
+
+export const TOOL_APIS: Readonly<Record<GitOpsTool, readonly string[]>> = {
+  argocd: ['argoproj.io/v1alpha1'],
+  flux: ['kustomize.toolkit.fluxcd.io/v1', 'source.toolkit.fluxcd.io/v1', 'helm.toolkit.fluxcd.io/v2'],
+  none: [],
+};
+
+export function toolNamespaceOf({ gitops = 'none', gitopsOptions }: GitOpsSettings): string | undefined {
+  return gitopsOptions?.namespace ?? TOOL_NAMESPACES[gitops];
+}

@@ -1,0 +1,87 @@
+/** A Kubernetes object as plain data. */
+export interface Manifest {
+  apiVersion: string;
+  kind: string;
+  metadata: Metadata;
+  [field: string]: unknown;
+}
+
+export interface Metadata {
+  name: string;
+  namespace?: string;
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+  [field: string]: unknown;
+}
+
+export type Fields = Record<string, unknown>;
+
+export function isFields(value: unknown): value is Fields {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** The value at a path, or undefined. It never throws, since users' objects may have any shape. */
+export function valueAt(root: unknown, ...path: readonly string[]): unknown {
+  let value = root;
+  for (const key of path) {
+    if (!isFields(value)) return undefined;
+    value = value[key];
+  }
+  return value;
+}
+
+export function fieldsAt(root: unknown, ...path: readonly string[]): Fields | undefined {
+  const value = valueAt(root, ...path);
+  return isFields(value) ? value : undefined;
+}
+
+export function textAt(root: unknown, ...path: readonly string[]): string | undefined {
+  const value = valueAt(root, ...path);
+  return typeof value === 'string' ? value : undefined;
+}
+
+/** The maps in the list at a path; empty if there is no such list. */
+export function listAt(root: unknown, ...path: readonly string[]): Fields[] {
+  const value = valueAt(root, ...path);
+  return Array.isArray(value) ? value.filter(isFields) : [];
+}
+
+/** The API group; empty for the core group. */
+export function groupOf({ apiVersion }: { readonly apiVersion: string }): string {
+  const slash = apiVersion.indexOf('/');
+  return slash < 0 ? '' : apiVersion.slice(0, slash);
+}
+
+/** `Deployment.apps`, or `Secret` in the core group. Versions of a group address the same stored object. */
+export function groupKindOf(manifest: { readonly apiVersion: string; readonly kind: string }): string {
+  const group = groupOf(manifest);
+  return group ? `${manifest.kind}.${group}` : manifest.kind;
+}
+
+/** `Kind/namespace/name`, as messages name an object. */
+export function labelOf({ kind, metadata: { namespace, name } }: Manifest): string {
+  return namespace ? `${kind}/${namespace}/${name}` : `${kind}/${name}`;
+}
+
+/** Equal for two manifests exactly when they address one object of a cluster. */
+export function identityOf(manifest: Manifest): string {
+  return `${groupKindOf(manifest)}/${manifest.metadata.namespace ?? ''}/${manifest.metadata.name}`;
+}
+
+/** Sets an annotation on an object or a pod template. */
+export function annotate(target: Fields, key: string, value: string): void {
+  const metadata = fieldsAt(target, 'metadata') ?? {};
+  metadata.annotations = { ...fieldsAt(metadata, 'annotations'), [key]: value };
+  target.metadata = metadata;
+}
+
+/** A JSON merge patch (RFC 7386): maps merge, null removes a key, all else replaces. */
+export function mergePatch(target: unknown, patch: unknown): unknown {
+  if (!isFields(patch)) return patch;
+  const merged = new Map(isFields(target) ? Object.entries(target) : []);
+  for (const [key, value] of Object.entries(patch)) {
+    if (value === null) merged.delete(key);
+    else if (value !== undefined) merged.set(key, mergePatch(merged.get(key), value));
+  }
+  return Object.fromEntries(merged);
+}

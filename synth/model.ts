@@ -1,0 +1,169 @@
+// The collected platform: what the transform, check and serialize steps work on.
+import type { IConstruct } from 'constructs';
+import type { CheckSettings } from './check/settings';
+import type { GitOpsSettings, SyncOptions } from './gitops/settings';
+import type { ImageSettings } from './images/settings';
+import { type Topic, topic, type Traits } from './ledger';
+import type { Manifest } from './manifest';
+import type { Fault } from './problems';
+import type { SecretSettings } from './secrets/settings';
+
+export interface PlatformSettings {
+  /** Absolute path that relative paths start from. */
+  readonly projectDir: string;
+  readonly repo?: string;
+  readonly branch: string;
+  readonly repoPath: string;
+  readonly recipients: readonly string[];
+}
+
+export interface ClusterSettings extends GitOpsSettings, SecretSettings, ImageSettings, CheckSettings {
+  readonly name: string;
+  readonly kubeVersion: string;
+  /** `group/version` of what the cluster serves beyond Kubernetes itself: given, or implied by other props. */
+  readonly apis: readonly string[];
+  /** `Kind.group` of custom kinds that have no namespace. */
+  readonly clusterScopedKinds: readonly string[];
+  /** The cluster picks user and group ids, so pods must not fix them. */
+  readonly assignsIds: boolean;
+}
+
+/** Declared by a construct that is a cluster. */
+export const CLUSTER = topic<ClusterSettings>('cluster');
+/** Declared by a unit. A stock Chart gets the defaults. */
+export const UNIT = topic<{ readonly sync?: SyncOptions }>('unit');
+/** A `group/version` that a construct's own props imply, or that it installs by other means than a CRD. */
+export const PROVIDED_APIS = topic<string>('provided-apis');
+/** A file for the cluster's folder, such as `_nodes/registries.yaml`. */
+export const FILES = topic<{ readonly path: string; readonly text: string }>('files');
+/** Shown in `_bootstrap/README.md`. Equal steps are shown once. */
+export const MANUAL_STEPS = topic<ManualStep>('manual-steps');
+
+export interface ManualStep {
+  /** What must already be true, or a step before or after the cluster is connected to Git. */
+  readonly when: 'assumed' | 'before' | 'after';
+  readonly title: string;
+  /** Markdown. */
+  readonly text: string;
+  /** Each is a list of arguments, quoted when printed. Paths start from the repository's root. */
+  readonly commands?: readonly (readonly string[])[];
+}
+
+export interface Item {
+  manifest: Manifest;
+  /** The Secret as it was before the secrets step sealed it, with references in place of values. */
+  unsealed?: Manifest;
+  traits: Traits;
+  readonly owner: IConstruct;
+  readonly unit: UnitModel;
+}
+
+export interface UnitModel {
+  /** Also its folder. Names that start with `_` are ours. */
+  readonly name: string;
+  readonly owner: IConstruct;
+  readonly namespace?: string;
+  readonly sync: SyncOptions;
+  items: Item[];
+  readonly dependsOn: Set<UnitModel>;
+  /** Set by the ordering step: the unit's objects by the order in which they are applied. */
+  stages: readonly Stage[];
+  /** Set by the ordering step: the length of the longest chain of units before this one. */
+  depth: number;
+}
+
+export interface Stage {
+  /** Empty for the main phase; otherwise `.before`, `.before-2` and so on. */
+  readonly suffix: string;
+  readonly items: readonly Item[];
+}
+
+export interface Declared<T> {
+  readonly value: T;
+  readonly owner: IConstruct;
+  /** Undefined if the construct is in no unit. */
+  readonly unit?: UnitModel;
+}
+
+/** A fault, and the construct that has it. */
+export interface Finding extends Fault {
+  readonly at: IConstruct;
+}
+
+export class ClusterModel {
+  readonly name: string;
+  units: UnitModel[] = [];
+  readonly findings: Finding[] = [];
+  /** `settings.apis`, and what the cluster's constructs and CRDs add. Kubernetes' own groups are not in it. */
+  readonly apis: Set<string>;
+  private readonly topics = new Map<string, Declared<unknown>[]>();
+
+  constructor(
+    readonly owner: IConstruct,
+    readonly settings: ClusterSettings,
+    readonly platform: PlatformModel,
+  ) {
+    this.name = settings.name;
+    this.apis = new Set(settings.apis);
+  }
+
+  /** Every object, in a new list. */
+  get items(): Item[] {
+    const items: Item[] = [];
+    for (const unit of this.units) for (const item of unit.items) items.push(item);
+    return items;
+  }
+
+  declared<T>({ name }: Topic<T>): readonly Declared<T>[] {
+    return (this.topics.get(name) ?? []) as Declared<T>[];
+  }
+
+  declare<T>({ name }: Topic<T>, value: T, owner: IConstruct = this.owner, unit?: UnitModel): void {
+    const list = this.topics.get(name) ?? [];
+    list.push({ value, owner, unit });
+    this.topics.set(name, list);
+  }
+
+  report(at: IConstruct, fault: Fault): void {
+    this.findings.push({ ...fault, at });
+  }
+
+  addUnit(name: string, owner: IConstruct, namespace?: string, sync: SyncOptions = {}): UnitModel {
+    const unit: UnitModel = { name, owner, namespace, sync, items: [], dependsOn: new Set(), stages: [], depth: 0 };
+    this.units.push(unit);
+    return unit;
+  }
+}
+
+export interface PlatformModel {
+  readonly owner: IConstruct;
+  readonly settings: PlatformSettings;
+  /** The clusters being synthesized. */
+  readonly clusters: ClusterModel[];
+  /** Those, and the ones left out by `--cluster`, which have their declarations but no objects. */
+  readonly allClusters: ClusterModel[];
+  /** Faults outside any cluster. */
+  readonly findings: Finding[];
+  /** The unit that each chart became. */
+  readonly units: Map<IConstruct, UnitModel>;
+}
+
+export function addItem(unit: UnitModel, manifest: Manifest, owner = unit.owner, traits: Traits = {}): Item {
+  const item: Item = { manifest, owner, unit, traits };
+  unit.items.push(item);
+  return item;
+}
+
+/** The unit that a construct lies in. */
+export function unitOf(platform: PlatformModel, construct: IConstruct): UnitModel | undefined {
+  for (let scope: IConstruct | undefined = construct; scope; scope = scope.node.scope) {
+    const unit = platform.units.get(scope);
+    if (unit) return unit;
+  }
+  return undefined;
+}
+
+/** A fault of one object, at the place that the object came from. */
+export function findingOn(item: Item, fault: Fault): Finding {
+  return { source: item.traits.source, ...fault, at: item.owner };
+}

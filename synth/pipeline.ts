@@ -1,0 +1,52 @@
+import type { IConstruct } from 'constructs';
+import { checkCluster } from './check';
+import { toProblems } from './check/findings';
+import { checkStructure } from './check/structure';
+import { collect } from './collect';
+import type { PlatformModel, PlatformSettings } from './model';
+import { errorsIn, type Problem } from './problems';
+import type { Request } from './protocol';
+import { serialize } from './serialize';
+import { transform } from './transform';
+import type { Output } from './write';
+
+export interface Result {
+  readonly platform: PlatformModel;
+  readonly problems: Problem[];
+  /** Undefined if there is an error, or if it was not asked for. */
+  readonly output?: Output;
+}
+
+/** Collect, transform, check and serialize. It writes no output. */
+export function runPipeline(root: IConstruct, settings: PlatformSettings, { mode, clusters }: Request): Result {
+  const platform = collect(root, settings, clusters);
+  const known = platform.allClusters.map(({ name }) => name);
+  for (const name of clusters ?? []) {
+    if (known.includes(name)) continue;
+    const fix = `name one of ${known.join(', ')}`;
+    platform.findings.push({ at: root, rule: 'unknown-cluster', cause: `there is no cluster '${name}'`, fix });
+  }
+  for (const cluster of platform.clusters) transform(cluster);
+  const checked =
+    mode === 'inspect'
+      ? []
+      : platform.clusters.flatMap((cluster) => [...checkStructure(cluster), ...checkCluster(cluster)]);
+  const found = platform.clusters.flatMap((cluster) => cluster.findings);
+  const problems = toProblems([...platform.findings, ...found, ...checked], platform);
+  if (mode === 'inspect' || errorsIn(problems).length > 0) return { platform, problems };
+  return {
+    platform,
+    problems,
+    output: new Map(platform.clusters.map((cluster) => [cluster.name, serialize(cluster)])),
+  };
+}
+
+/** Text by path inside the output folder, sorted. */
+export function flatten(output: Output): Map<string, string> {
+  const flat = new Map<string, string>();
+  for (const cluster of [...output.keys()].sort()) {
+    const files = output.get(cluster)!;
+    for (const path of [...files.keys()].sort()) flat.set(`${cluster}/${path}`, files.get(path)!);
+  }
+  return flat;
+}

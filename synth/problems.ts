@@ -1,0 +1,69 @@
+export type Severity = 'error' | 'warning' | 'note';
+
+/** What is wrong and how to mend it. Never put a secret value in either. */
+export interface Fault {
+  /** Stable, kebab-case name of the rule. */
+  readonly rule: string;
+  readonly cause: string;
+  readonly fix: string;
+  /** @default 'error' */
+  readonly severity?: Severity;
+  /**
+   * `file:line` of the input at fault.
+   * @default - where the user's program made the construct
+   */
+  readonly source?: string;
+}
+
+/** A fault as users see it. */
+export interface Problem extends Fault {
+  readonly severity: Severity;
+  /** Path of the construct; empty for the Platform. */
+  readonly path: string;
+}
+
+/** A failure that the user can mend. It is printed without a stack trace. */
+export class SlipwayError extends Error {
+  override readonly name: string = 'SlipwayError';
+
+  constructor(
+    readonly reason: string,
+    readonly fix: string,
+    /** `file:line` of the input at fault. */
+    readonly source?: string,
+  ) {
+    super(`${source ? `${source}: ` : ''}${reason}\n  fix: ${fix}`);
+  }
+}
+
+/** Thrown by `synth()` and `render()` with every problem of the run. */
+export class SynthError extends Error {
+  override readonly name = 'SynthError';
+
+  constructor(readonly problems: readonly Problem[]) {
+    super(
+      `${problems.map(formatProblem).join('\n')}\n${countOf(errorsIn(problems).length, 'error')}; nothing was written.`,
+    );
+  }
+}
+
+export function errorsIn(problems: readonly Problem[]): Problem[] {
+  return problems.filter((problem) => problem.severity === 'error');
+}
+
+export function formatProblem({ severity, path, source, cause, fix, rule }: Problem): string {
+  return `${severity}: ${path || 'Platform'}${source ? ` (${source})` : ''}: ${cause} [${rule}]\n  fix: ${fix}`;
+}
+
+export function countOf(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as `ENOENT`. */
+export function codeOf(error: unknown): unknown {
+  return typeof error === 'object' && error !== null && 'code' in error ? error.code : undefined;
+}

@@ -1,0 +1,11 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+
+export const PROJECT_FILE = 'cdk8s.yaml';
+
+/** The nearest folder, from `start` upward, that has a cdk8s.yaml. */
+export function findProjectDir(start: string = process.cwd()): string | undefined {
+  const folder = resolve(start);
+  if (existsSync(join(folder, PROJECT_FILE))) return folder;
+  return dirname(folder) === folder ? undefined : findProjectDir(dirname(folder));
+}

@@ -1,0 +1,44 @@
+// How a `slipway` command talks to the user's program: two JSON files in a private folder.
+import type { PlatformSettings } from './model';
+import type { Problem } from './problems';
+import type { Changes } from './write';
+
+/** Names the folder. */
+export const EXCHANGE_VARIABLE = 'SLIPWAY_EXCHANGE';
+export const REQUEST_FILE = 'request.json';
+export const REPLY_FILE = 'reply.json';
+export const PROTOCOL_VERSION = 1;
+
+export interface Request {
+  /**
+   * `write` synthesizes, `compare` only tells what would change, and `render` returns the files.
+   * `inspect` stops after the transform step.
+   */
+  readonly mode: 'write' | 'compare' | 'render' | 'inspect';
+  /** @default - all */
+  readonly clusters?: readonly string[];
+  /** Names of the topics whose values the command wants. Values become JSON only then, so `toJSON` can be lazy. */
+  readonly topics?: readonly string[];
+}
+
+export interface Published<T> {
+  readonly cluster: string;
+  /** Path of the construct that declared it. */
+  readonly path: string;
+  readonly value: T;
+}
+
+export interface Reply {
+  readonly version: number;
+  readonly settings: PlatformSettings;
+  /** Absolute. */
+  readonly outdir: string;
+  /** The clusters that were synthesized. */
+  readonly clusters: readonly string[];
+  readonly problems: readonly Problem[];
+  readonly topics: Readonly<Record<string, readonly Published<unknown>[]>>;
+  /** For `write` and `compare`, if there is no error. */
+  readonly changes?: Changes;
+  /** For `render`, if there is no error: text by path inside `outdir`. */
+  readonly files?: Readonly<Record<string, string>>;
+}

@@ -1,0 +1,35 @@
+// The record of the files that synth wrote for a cluster: one sorted path a line. Its name carries the version.
+import { join } from 'node:path';
+import { SlipwayError } from './problems';
+import { readText } from './yaml/read';
+
+const RECORD_STEM = '.slipway-files.v';
+export const RECORD_FILE = `${RECORD_STEM}1`;
+const CONFLICT_MARKER = /^(<{7}|={7}|>{7}|\|{7})( |$)/;
+const SAFE_PATH = /^(?!.*(^|\/)\.\.?(\/|$))[\w.@+-]+(\/[\w.@+-]+)*$/;
+
+export function recordText(paths: Iterable<string>): string {
+  return `${[...paths].sort().join('\n')}\n`;
+}
+
+/** `names` are the entries of the cluster's folder. */
+export function readRecord(folder: string, names: readonly string[]): { recorded: Set<string>; text?: string } {
+  const newer = names.find(
+    (name) => name !== RECORD_FILE && /^\d+$/.test(name.replace(RECORD_STEM, '')) && name.startsWith(RECORD_STEM),
+  );
+  if (newer) throw new SlipwayError('a newer Slipway wrote this folder', 'upgrade cdk8s-slipway', join(folder, newer));
+  const recorded = new Set<string>();
+  if (!names.includes(RECORD_FILE)) return { recorded };
+  const file = join(folder, RECORD_FILE);
+  const text = readText(file);
+  text.split(/\r\n?|\n/).forEach((line, index) => {
+    const path = line.trim();
+    // Both sides of a merge conflict list our files, so their union is right.
+    if (path === '' || path.startsWith('#') || CONFLICT_MARKER.test(path)) return;
+    if (!SAFE_PATH.test(path)) {
+      throw new SlipwayError("this is no path inside the cluster's folder", 'delete the line', `${file}:${index + 1}`);
+    }
+    recorded.add(path);
+  });
+  return { recorded, text };
+}

@@ -1,0 +1,90 @@
+// What `Platform.synth()` does, whether `slipway`, `cdk8s synth` or plain `node` runs the program.
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import type { IConstruct } from 'constructs';
+import { pathOf } from './ledger';
+import type { PlatformModel, PlatformSettings } from './model';
+import { flatten, runPipeline } from './pipeline';
+import { errorsIn, formatProblem, type Problem, SlipwayError, SynthError } from './problems';
+import { EXCHANGE_VARIABLE, PROTOCOL_VERSION, type Reply, REPLY_FILE, type Request, REQUEST_FILE } from './protocol';
+import { KUSTOMIZATION_FILE } from './serialize';
+import { applyWrite, type Changes, changesOf, type Output, planWrite } from './write';
+
+export function synthesize(root: IConstruct, settings: PlatformSettings, outdir: string): void {
+  const exchange = process.env[EXCHANGE_VARIABLE];
+  const request: Request = exchange
+    ? JSON.parse(readFileSync(join(exchange, REQUEST_FILE), 'utf8'))
+    : { mode: 'write' };
+  const { platform, problems, output } = runPipeline(root, settings, request);
+  const changes = output && request.mode !== 'render' ? write(outdir, output, request, problems) : undefined;
+  if (exchange) {
+    const reply: Reply = {
+      version: PROTOCOL_VERSION,
+      settings,
+      outdir,
+      clusters: platform.clusters.map(({ name }) => name),
+      problems,
+      topics: publish(platform, request.topics ?? []),
+      changes,
+      files: output && request.mode === 'render' ? Object.fromEntries(flatten(output)) : undefined,
+    };
+    return writeFileSync(join(exchange, REPLY_FILE), JSON.stringify(reply), { mode: 0o600 });
+  }
+  if (!output || errorsIn(problems).length > 0) fail(problems);
+  for (const problem of problems) process.stderr.write(`${formatProblem(problem)}\n`);
+  stageForCdk8s(outdir, output);
+}
+
+/** Throws, and prints no stack trace if nobody catches it. */
+export function fail(problems: readonly Problem[]): never {
+  const error = new SynthError(problems);
+  const print = (uncaught: unknown): void => {
+    if (uncaught !== error) throw uncaught;
+    process.stderr.write(`${error.message}\n`);
+    process.exitCode = 1;
+  };
+  if (process.listenerCount('uncaughtException') === 0) {
+    process.once('uncaughtException', print);
+    setImmediate(() => process.off('uncaughtException', print));
+  }
+  throw error;
+}
+
+function write(outdir: string, output: Output, { mode, clusters }: Request, problems: Problem[]): Changes | undefined {
+  try {
+    const plans = planWrite(outdir, output, clusters === undefined);
+    if (mode === 'write') applyWrite(outdir, plans);
+    return changesOf(plans);
+  } catch (error) {
+    if (!(error instanceof SlipwayError)) throw error;
+    problems.push({
+      rule: 'output',
+      severity: 'error',
+      path: '',
+      cause: error.reason,
+      fix: error.fix,
+      source: error.source,
+    });
+    return undefined;
+  }
+}
+
+function publish({ clusters }: PlatformModel, topics: readonly string[]): Reply['topics'] {
+  const valuesOf = (name: string): Reply['topics'][string] =>
+    clusters.flatMap((cluster) =>
+      cluster.declared({ name }).map(({ value, owner }) => ({ cluster: cluster.name, path: pathOf(owner), value })),
+    );
+  return Object.fromEntries(topics.map((name) => [name, valuesOf(name)]));
+}
+
+/** `cdk8s synth` lists, validates and prints what it finds in its own output folder, so that gets the objects too. */
+function stageForCdk8s(outdir: string, output: Output): void {
+  const stage = process.env.CDK8S_OUTDIR;
+  if (!stage || resolve(stage) === outdir) return;
+  mkdirSync(stage, { recursive: true });
+  for (const [path, text] of flatten(output)) {
+    if (!path.endsWith('.yaml') || path.endsWith(`/${KUSTOMIZATION_FILE}`) || path.includes('/_nodes/')) continue;
+    mkdirSync(dirname(join(stage, path)), { recursive: true });
+    writeFileSync(join(stage, path), text);
+  }
+}

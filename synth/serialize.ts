@@ -1,0 +1,58 @@
+import { bootstrapReadme } from './gitops/readme';
+import { identityOf } from './manifest';
+import { type ClusterModel, FILES, type Item, type UnitModel } from './model';
+import { shorten, shortHash } from './names';
+import { toYaml } from './yaml/write';
+
+const LONGEST_STEM = 100;
+export const KUSTOMIZATION_FILE = 'kustomization.yaml';
+
+export interface Folder {
+  readonly name: string;
+  readonly items: readonly Item[];
+}
+
+/** Argo CD orders a unit's stages by waves. Nothing else can, so each stage gets a folder of its own. */
+export function foldersOf(cluster: ClusterModel, unit: UnitModel): Folder[] {
+  if (cluster.settings.gitops === 'argocd' || unit.stages.length <= 1) return [unit];
+  return unit.stages.map(({ suffix, items }) => ({ name: unit.name + suffix, items }));
+}
+
+/** The cluster's files, by their paths inside its folder. */
+export function serialize(cluster: ClusterModel): Map<string, string> {
+  const files = new Map<string, string>();
+  for (const unit of cluster.units) {
+    for (const folder of foldersOf(cluster, unit)) {
+      const named = fileNames(folder.items);
+      for (const [name, { manifest }] of named) files.set(`${folder.name}/${name}`, toYaml(manifest));
+      const resources = [...named.keys()].sort();
+      files.set(
+        `${folder.name}/${KUSTOMIZATION_FILE}`,
+        toYaml({ apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization', resources }),
+      );
+    }
+  }
+  for (const { value } of cluster.declared(FILES)) files.set(value.path, value.text);
+  files.set('_bootstrap/README.md', bootstrapReadme(cluster));
+  return files;
+}
+
+/** `<kind>-<name>.yaml` where that is safe and unique in the folder; otherwise a hash tells the files apart. */
+function fileNames(items: readonly Item[]): Map<string, Item> {
+  const rivals = new Map<string, Item[]>();
+  for (const item of items) {
+    const { kind, metadata } = item.manifest;
+    const stem = shorten(`${kind}-${metadata.name}`.toLowerCase().replace(/[^a-z0-9.-]+/g, '-'), LONGEST_STEM);
+    rivals.set(stem, [...(rivals.get(stem) ?? []), item]);
+  }
+  const named = new Map<string, Item>();
+  for (const [stem, group] of rivals) {
+    const atHome = group.filter(({ manifest, unit }) => manifest.metadata.namespace === unit.namespace);
+    for (const item of group) {
+      const keepsStem = group.length === 1 || (atHome.length === 1 && atHome[0] === item);
+      // No stem holds '_', so a hashed name cannot meet a plain one.
+      named.set(keepsStem ? `${stem}.yaml` : `${stem}_${shortHash(identityOf(item.manifest))}.yaml`, item);
+    }
+  }
+  return named;
+}

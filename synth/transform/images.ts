@@ -1,0 +1,3 @@
+import type { ClusterModel } from '../model';
+
+export function rewriteImages(_cluster: ClusterModel): void {}

@@ -1,0 +1,30 @@
+import { wireGitOps } from '../gitops';
+import type { ClusterModel } from '../model';
+import { resolveApis } from './apis';
+import { rewriteImages } from './images';
+import { createNamespaces, fillNamespaces } from './namespaces';
+import { orderUnits } from './order';
+import { addPullSecrets } from './pull-secrets';
+import { applyReadiness } from './readiness';
+import { completeRoutes } from './routes';
+import { sealSecrets } from './secrets';
+import { completeWorkloads } from './workloads';
+
+/** In order. A step that adds an object after `fillNamespaces` gives it a namespace itself. */
+const STEPS: readonly ((cluster: ClusterModel) => void)[] = [
+  resolveApis,
+  fillNamespaces,
+  completeRoutes,
+  completeWorkloads,
+  rewriteImages,
+  addPullSecrets,
+  sealSecrets,
+  applyReadiness,
+  createNamespaces,
+  orderUnits,
+  wireGitOps,
+];
+
+export function transform(cluster: ClusterModel): void {
+  for (const step of STEPS) step(cluster);
+}

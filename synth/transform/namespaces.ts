@@ -1,0 +1,57 @@
+import { toolNamespaceOf } from '../gitops/settings';
+import { CLUSTER_SCOPED, kindDefinedBy } from '../kinds';
+import { groupKindOf } from '../manifest';
+import { addItem, type ClusterModel, type Item, type UnitModel } from '../model';
+import { isDnsLabel } from '../names';
+
+export const NAMESPACES_UNIT = '_namespaces';
+
+/** Gives each namespaced object a namespace, and takes it from the others. */
+export function fillNamespaces(cluster: ClusterModel): void {
+  const { items } = cluster;
+  const clusterScoped = new Set([...CLUSTER_SCOPED, ...cluster.settings.clusterScopedKinds]);
+  for (const { manifest } of items) {
+    const defined = kindDefinedBy(manifest);
+    if (defined?.clusterScoped) clusterScoped.add(defined.groupKind);
+    else if (defined) clusterScoped.delete(defined.groupKind);
+  }
+  for (const { manifest, traits, unit } of items) {
+    if (traits.clusterScoped ?? clusterScoped.has(groupKindOf(manifest))) delete manifest.metadata.namespace;
+    else manifest.metadata.namespace ||= unit.namespace;
+  }
+}
+
+/** Makes each Namespace that no unit defines, and orders every unit after the Namespaces that it uses. */
+export function createNamespaces(cluster: ClusterModel): void {
+  const { items } = cluster;
+  const toolNamespace = toolNamespaceOf(cluster.settings);
+  const definers = new Map<string, UnitModel>();
+  for (const { manifest, unit } of items) {
+    if (manifest.kind === 'Namespace' && manifest.apiVersion === 'v1') definers.set(manifest.metadata.name, unit);
+  }
+  let shared: UnitModel | undefined;
+  const define = (name: string, user: Item): UnitModel => {
+    shared ??= cluster.addUnit(NAMESPACES_UNIT, cluster.owner);
+    addItem(shared, { apiVersion: 'v1', kind: 'Namespace', metadata: { name } }, user.unit.owner);
+    definers.set(name, shared);
+    return shared;
+  };
+  for (const item of items) {
+    const name = item.manifest.metadata.namespace;
+    if (typeof name !== 'string' || name === toolNamespace || isSystemNamespace(name)) continue;
+    const definer = definers.get(name) ?? (isDnsLabel(name) ? define(name, item) : undefined);
+    if (definer && definer !== item.unit) item.unit.dependsOn.add(definer);
+  }
+}
+
+function isSystemNamespace(name: string): boolean {
+  return name === 'default' || name === 'openshift' || name.startsWith('kube-') || SYSTEM_NAMESPACES.has(name);
+}
+
+const SYSTEM_NAMESPACES = new Set([
+  'openshift-config',
+  'openshift-ingress',
+  'openshift-marketplace',
+  'openshift-monitoring',
+  'openshift-operators',
+]);

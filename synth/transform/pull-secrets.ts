@@ -1,0 +1,3 @@
+import type { ClusterModel } from '../model';
+
+export function addPullSecrets(_cluster: ClusterModel): void {}

@@ -1,0 +1,3 @@
+import type { ClusterModel } from '../model';
+
+export function applyReadiness(_cluster: ClusterModel): void {}

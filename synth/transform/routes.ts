@@ -1,0 +1,3 @@
+import type { ClusterModel } from '../model';
+
+export function completeRoutes(_cluster: ClusterModel): void {}

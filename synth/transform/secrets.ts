@@ -1,0 +1,3 @@
+import type { ClusterModel } from '../model';
+
+export function sealSecrets(_cluster: ClusterModel): void {}

@@ -1,0 +1,3 @@
+import type { ClusterModel } from '../model';
+
+export function completeWorkloads(_cluster: ClusterModel): void {}

@@ -1,0 +1,116 @@
+import { readFileSync } from 'node:fs';
+import * as yaml from 'js-yaml';
+import { messageOf, SlipwayError } from '../problems';
+
+export interface YamlDocument {
+  readonly value: unknown;
+  /** Line on which the document's content starts, from 1. */
+  readonly line: number;
+}
+
+const MAX_DEPTH = 200;
+/** Aliases may multiply a file's values up to this many. */
+const MAX_EXPANDED_VALUES = 2_000_000;
+
+const BOOLEANS = new Map<string, boolean>([
+  ...'y Y yes Yes YES true True TRUE on On ON'.split(' ').map((word) => [word, true] as const),
+  ...'n N no No NO false False FALSE off Off OFF'.split(' ').map((word) => [word, false] as const),
+]);
+
+function goInteger(source: string): number | typeof yaml.NOT_RESOLVED {
+  const match = /^([-+]?)(0[xX][0-9a-fA-F]+|0[bB][01]+|0[oO]?[0-7]+|0|[1-9]\d*)$/.exec(source.replaceAll('_', ''));
+  if (!match || source.startsWith('_')) return yaml.NOT_RESOLVED;
+  const size = Number(match[2]!.replace(/^0(?=\d)/, '0o'));
+  return match[1] === '-' && size !== 0 ? -size : size;
+}
+
+function goFloat(source: string): number | typeof yaml.NOT_RESOLVED {
+  const digits = source.replaceAll('_', '');
+  const matches = !source.startsWith('_') && /^[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?$/.test(digits);
+  return matches && Number.isFinite(Number(digits)) ? Number(digits) : yaml.NOT_RESOLVED;
+}
+
+function scalarTag(name: string, resolve: (source: string) => unknown, implicit = true): yaml.ScalarTagDefinition {
+  return yaml.defineScalarTag(`tag:yaml.org,2002:${name}`, { implicit, resolve, identify: () => false });
+}
+
+const KUBERNETES_SCHEMA = yaml.CORE_SCHEMA.withTags(
+  scalarTag('bool', (source) => BOOLEANS.get(source) ?? yaml.NOT_RESOLVED),
+  scalarTag('int', goInteger),
+  scalarTag('float', goFloat),
+  scalarTag('timestamp', (source) => source, false),
+  scalarTag('binary', (source) => Buffer.from(source, 'base64').toString(), false),
+  yaml.mergeTag,
+);
+
+/** Text as editors and shells save it: UTF-8 or UTF-16, with or without a byte order mark. */
+export function decodeText(bytes: Uint8Array, name: string): string {
+  const [first, second] = bytes;
+  const little = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
+  const big = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
+  try {
+    return new TextDecoder(little ? 'utf-16le' : big ? 'utf-16be' : 'utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new SlipwayError('the file is neither UTF-8 nor UTF-16 text', 'save it as UTF-8', name);
+  }
+}
+
+/** `name` is how messages call the file. */
+export function readText(path: string, name = path): string {
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(path);
+  } catch (error) {
+    throw new SlipwayError(`the file cannot be read: ${messageOf(error).split(',')[0]}`, 'correct the path', name);
+  }
+  return decodeText(bytes, name);
+}
+
+/** Reads YAML or JSON as Kubernetes does. Empty documents are left out, and no two values share an object. */
+export function parseYaml(text: string, name: string): YamlDocument[] {
+  let events: yaml.Event[];
+  let values: unknown[];
+  try {
+    events = yaml.parseEvents(text, { maxDepth: MAX_DEPTH });
+    values = yaml.constructFromEvents(events, { source: text, schema: KUBERNETES_SCHEMA, json: true });
+  } catch (error) {
+    if (!(error instanceof yaml.YAMLException)) throw error;
+    // The exception's own message quotes the text, which could be a secret.
+    throw new SlipwayError(
+      `bad YAML: ${error.reason}`,
+      'correct the file',
+      error.mark ? `${name}:${error.mark.line + 1}` : name,
+    );
+  }
+  if (events.some((event) => event.type === yaml.EVENT_ID.ALIAS)) values = expandAliases(values, name);
+  const lines = documentLines(text, events);
+  return values.map((value, index) => ({ value, line: lines[index] ?? 1 })).filter(({ value }) => value != null);
+}
+
+function documentLines(text: string, events: readonly yaml.Event[]): number[] {
+  const lines: number[] = [];
+  let [line, offset] = [1, 0];
+  events.forEach((event, index) => {
+    if (event.type !== yaml.EVENT_ID.DOCUMENT) return;
+    const first = events[index + 1];
+    const start = first && 'start' in first ? first.start : first && 'valueStart' in first ? first.valueStart : offset;
+    for (; offset < start; offset++) if (text[offset] === '\n') line++;
+    lines.push(line);
+  });
+  return lines;
+}
+
+function expandAliases(values: unknown[], name: string): unknown[] {
+  let budget = MAX_EXPANDED_VALUES;
+  const copy = (value: unknown, depth: number): unknown => {
+    budget -= typeof value === 'string' ? 1 + value.length / 64 : 1;
+    if (budget < 0 || depth > MAX_DEPTH) {
+      const limits = `${MAX_EXPANDED_VALUES} values or ${MAX_DEPTH} levels`;
+      throw new SlipwayError(`its aliases expand to more than ${limits}`, 'write the file with fewer aliases', name);
+    }
+    if (typeof value !== 'object' || value === null) return value;
+    if (Array.isArray(value)) return value.map((element) => copy(element, depth + 1));
+    return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, copy(field, depth + 1)]));
+  };
+  return values.map((value) => copy(value, 0));
+}
