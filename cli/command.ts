@@ -1,0 +1,42 @@
+export interface Flag {
+  readonly description: string;
+  /** Name of the flag's value in the help; a flag without one is a switch. */
+  readonly value?: string;
+  /** It may be given more than once. */
+  readonly multiple?: boolean;
+  readonly choices?: readonly string[];
+}
+
+/** A parsed command line. The counts of arguments and the choices of flags are already checked. */
+export interface Call {
+  readonly args: readonly string[];
+  isSet(flag: string): boolean;
+  value(flag: string): string | undefined;
+  /** Undefined if the flag is not given. */
+  values(flag: string): string[] | undefined;
+}
+
+export interface Command {
+  readonly summary: string;
+  /** `NAME` is required, `[NAME]` is optional, and `...` after the last allows more of it. */
+  readonly args?: readonly string[];
+  readonly flags?: Readonly<Record<string, Flag>>;
+  /** Whole command lines. */
+  readonly examples: readonly string[];
+  /** Returns the exit code. A SlipwayError gives 1, and a UsageError 2. */
+  run(call: Call): number | Promise<number>;
+}
+
+export interface CommandGroup {
+  readonly summary: string;
+  readonly commands: Readonly<Record<string, () => Command | CommandGroup>>;
+}
+
+/** The command line is wrong. */
+export class UsageError extends Error {}
+
+export const CLUSTER_FLAG: Flag = {
+  description: 'Work on this cluster alone; may be repeated',
+  value: 'NAME',
+  multiple: true,
+};
