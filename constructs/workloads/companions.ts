@@ -1,0 +1,99 @@
+// Objects that go with a set of pods.
+import type { Duration } from 'cdk8s';
+import type { Construct } from 'constructs';
+import { mark, report } from '../../synth/ledger';
+import * as is from '../../synth/props';
+import { Resource } from '../core/resource';
+import { type Labels, LABELS } from './placement';
+
+export interface Subject {
+  readonly name: string;
+  readonly namespace: string | undefined;
+  /** Labels of the pods, and of their Service. */
+  readonly selector: Labels;
+}
+
+/** Give one of the two, as a count or as a share such as `'25%'`. */
+export interface DisruptionBudget {
+  readonly minAvailable?: number | `${number}%`;
+  /** @default 1 */
+  readonly maxUnavailable?: number | `${number}%`;
+}
+
+const COUNT_OR_SHARE = is.either(
+  is.integer(0),
+  is.textThat("a share such as '25%'", (share) => /^(100|[1-9]?\d)%$/.test(share)),
+);
+
+export const DISRUPTION_BUDGET = is.objectOf<DisruptionBudget>({
+  minAvailable: COUNT_OR_SHARE,
+  maxUnavailable: COUNT_OR_SHARE,
+});
+
+export function addDisruptionBudget(
+  scope: Construct,
+  { name, namespace, selector }: Subject,
+  { minAvailable, maxUnavailable }: DisruptionBudget = {},
+): Resource {
+  if (minAvailable !== undefined && maxUnavailable !== undefined) {
+    const cause = 'disruptionBudget has both minAvailable and maxUnavailable';
+    report(scope, { rule: 'invalid-prop', cause, fix: 'keep one of the two' });
+  }
+  const bound = minAvailable === undefined ? { maxUnavailable: maxUnavailable ?? 1 } : { minAvailable };
+  return new Resource(scope, 'disruption-budget', {
+    apiVersion: 'policy/v1',
+    kind: 'PodDisruptionBudget',
+    metadata: { name, namespace, labels: selector },
+    spec: { ...bound, selector: { matchLabels: selector } },
+  });
+}
+
+export interface MetricsOptions {
+  /**
+   * Name of the Service port that serves the metrics.
+   * @default - the one named `metrics`, or else the first
+   */
+  readonly port?: string;
+  /** @default '/metrics' */
+  readonly path?: string;
+  /** @default - that of Prometheus */
+  readonly interval?: Duration;
+  /**
+   * Labels by which Prometheus picks its ServiceMonitors.
+   * @default - none
+   */
+  readonly labels?: Labels;
+}
+
+export const URL_PATH = is.textThat("a path that starts with '/'", (path) => path.startsWith('/'));
+
+export const METRICS_OPTIONS = is.objectOf<MetricsOptions>({
+  port: is.dnsLabel,
+  path: URL_PATH,
+  interval: is.duration,
+  labels: LABELS,
+});
+
+/** Whole seconds, rounded up. */
+export function secondsOf(duration: Duration | undefined): number | undefined {
+  return duration && Math.ceil(duration.toSeconds({ integral: false }));
+}
+
+/** It is left out, with a note, where the cluster lacks the API. The Service must carry `selector` as labels. */
+export function addServiceMonitor(
+  scope: Construct,
+  { name, namespace, selector }: Subject,
+  { port, path = '/metrics', interval, labels }: MetricsOptions & { readonly port: string },
+): Resource {
+  const monitor = new Resource(scope, 'service-monitor', {
+    apiVersion: 'monitoring.coreos.com/v1',
+    kind: 'ServiceMonitor',
+    metadata: { name, namespace, labels: { ...selector, ...labels } },
+    spec: {
+      selector: { matchLabels: selector },
+      endpoints: [{ port, path, interval: interval && `${secondsOf(interval)}s` }],
+    },
+  });
+  mark(monitor, { optional: true });
+  return monitor;
+}
