@@ -1,22 +1,12 @@
+import { foldersOf } from './folders';
 import { bootstrapReadme } from './gitops/readme';
 import { identityOf } from './manifest';
-import { type ClusterModel, FILES, type Item, type UnitModel } from './model';
+import { type ClusterModel, FILES, type Item } from './model';
 import { shorten, shortHash } from './names';
 import { toYaml } from './yaml/write';
 
 const LONGEST_STEM = 100;
 export const KUSTOMIZATION_FILE = 'kustomization.yaml';
-
-export interface Folder {
-  readonly name: string;
-  readonly items: readonly Item[];
-}
-
-/** Argo CD orders a unit's stages by waves. Nothing else can, so each stage gets a folder of its own. */
-export function foldersOf(cluster: ClusterModel, unit: UnitModel): Folder[] {
-  if (cluster.settings.gitops === 'argocd' || unit.stages.length <= 1) return [unit];
-  return unit.stages.map(({ suffix, items }) => ({ name: unit.name + suffix, items }));
-}
 
 /** The cluster's files, by their paths inside its folder. */
 export function serialize(cluster: ClusterModel): Map<string, string> {

@@ -1,5 +1,24 @@
-import type { ClusterModel } from '../model';
+import { type ClusterModel, MANUAL_STEPS, type ManualStep } from '../model';
+import { codeBlock, shellLine } from '../text';
+import { type Step, TOOL_STEPS } from './steps';
 
+/** Every assumption about a cluster, and every step that a person must take, in order. */
 export function bootstrapReadme(cluster: ClusterModel): string {
-  return cluster.name;
+  const tool = TOOL_STEPS[cluster.settings.gitops ?? 'none'](cluster);
+  const declared = new Map(cluster.declared(MANUAL_STEPS).map(({ value }) => [JSON.stringify(value), value]));
+  const due = (when: ManualStep['when']): Step[] => [...declared.values()].filter((step) => step.when === when);
+  const assumed = [...tool.assumed, ...due('assumed')];
+  const steps = [...tool.before, ...due('before'), tool.connect, ...due('after')];
+  return `${[
+    `# Bootstrapping ${cluster.name}`,
+    `Synth writes this file. Run its commands from the root of the repository, with \`kubectl\` aimed at ${cluster.name}.`,
+    ...(assumed.length > 0 ? ['## What is assumed', ...assumed.map((step) => section(step.title, step))] : []),
+    '## Steps',
+    ...steps.map((step, index) => section(`${index + 1}. ${step.title}`, step)),
+  ].join('\n\n')}\n`;
+}
+
+function section(heading: string, { text, commands = [] }: Step): string {
+  const block = commands.length > 0 ? [codeBlock('sh', commands.map(shellLine).join('\n'))] : [];
+  return [`### ${heading}`, text.trim(), ...block].join('\n\n');
 }

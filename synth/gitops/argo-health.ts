@@ -1,0 +1,41 @@
+/** On an Application that others wait for: the seconds for which they do. */
+export const GATE_ANNOTATION = 'slipway/holds-dependents-for';
+
+export const APPLICATION_HEALTH_KEY = 'resource.customizations.health.argoproj.io_Application';
+
+/**
+ * How the root judges a unit's Application. `Progressing` holds the later waves. `Degraded` ends the root's attempt:
+ * its retry takes the newest commit, and skips what is in sync, so the later waves are held no longer.
+ */
+export const APPLICATION_HEALTH = `local limit = tonumber((obj.metadata.annotations or {})["${GATE_ANNOTATION}"] or "")
+if limit == nil then
+  return { status = "Healthy", message = "No unit waits for this one" }
+end
+
+local status = obj.status or {}
+local health = status.health or {}
+local sync = status.sync or {}
+if sync.status == "Synced" and (health.status == "Healthy" or health.status == "Suspended") then
+  return { status = "Healthy" }
+end
+
+for _, condition in ipairs(status.conditions or {}) do
+  if condition.type == "ComparisonError" and (condition.message or ""):find("path does not exist", 1, true) then
+    return { status = "Degraded", message = "Its folder has left Git" }
+  end
+end
+
+local applied = ((status.operationState or {}).syncResult or {}).revision
+if health.status == "Degraded" and sync.status == "Synced" and applied ~= nil and applied ~= sync.revision then
+  return { status = "Degraded", message = "It has failed, and Git has moved on" }
+end
+
+local since = obj.metadata.creationTimestamp or ""
+if (health.lastTransitionTime or "") > since then
+  since = health.lastTransitionTime
+end
+if since ~= "" and since < os.date("!%Y-%m-%dT%H:%M:%SZ", os.time() - limit) then
+  return { status = "Degraded", message = "Not ready after " .. limit .. " seconds" }
+end
+return { status = "Progressing", message = "Other units wait for this one" }
+`;

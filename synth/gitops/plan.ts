@@ -1,0 +1,107 @@
+// What both tools need to know about a unit: its names, its paths and its options.
+import { JsonPatch } from 'cdk8s';
+import { posix } from 'node:path';
+import { groupOf, type Manifest, mergePatch } from '../manifest';
+import type { ClusterModel, UnitModel } from '../model';
+import { shorten } from '../names';
+import { messageOf } from '../problems';
+import { readinessTimeout } from '../readiness';
+import { NAMESPACES_UNIT } from '../transform/namespaces';
+import { DRIFT, type IgnoredFields, type SyncOptions } from './settings';
+
+export const GITOPS_UNIT = '_gitops';
+export const BOOTSTRAP_UNIT = '_bootstrap';
+export const CLUSTER_LABEL = 'slipway/cluster';
+const DEFAULT_TIMEOUT_SECONDS = 600;
+
+export interface Wiring {
+  /** An Application or Kustomization for each unit, with the unit that it is for. */
+  readonly children: readonly { readonly unit: UnitModel; readonly manifest: Manifest }[];
+  /** What is applied by hand, once. */
+  readonly bootstrap: readonly Manifest[];
+}
+
+export interface Policy {
+  readonly automatic: boolean;
+  readonly prune: boolean;
+}
+
+/** No unit's name has a dot, so these never meet one. */
+export function rootName(cluster: ClusterModel): string {
+  return `${shorten(cluster.name, 52)}.root`;
+}
+
+/** Name of the Application or Kustomization of a unit, or of one of its stages. */
+export function syncName(cluster: ClusterModel, unit: UnitModel, suffix = ''): string {
+  if (unit.name === NAMESPACES_UNIT) return `${shorten(cluster.name, 52)}.namespaces`;
+  // Both tools put the name into a label.
+  return shorten((cluster.settings.gitopsOptions?.namePrefix ?? '') + unit.name, 63 - suffix.length) + suffix;
+}
+
+export function repoPathOf(cluster: ClusterModel, folder: string): string {
+  return posix.join(cluster.platform.settings.repoPath, cluster.name, folder);
+}
+
+export function policyOf({ settings: { sync: defaults } }: ClusterModel, own: SyncOptions = {}): Policy {
+  const suspended = own.suspend ?? defaults?.suspend ?? false;
+  return {
+    automatic: !suspended && (own.automatic ?? defaults?.automatic ?? true),
+    prune: own.prune ?? defaults?.prune ?? true,
+  };
+}
+
+export function timeoutOf(cluster: ClusterModel, unit: UnitModel): number {
+  const seconds = (options?: SyncOptions): number | undefined =>
+    options?.timeout && Math.ceil(options.timeout.toSeconds({ integral: false }));
+  const general = seconds(cluster.settings.sync) ?? DEFAULT_TIMEOUT_SECONDS;
+  return seconds(unit.sync) ?? Math.max(general, readinessTimeout(cluster, unit.items) ?? 0);
+}
+
+export type Ignored = IgnoredFields & { readonly group: string };
+
+/** Each unit's drifting fields, with the API group of the objects that they are about. */
+export function ignoredFields(cluster: ClusterModel): Map<UnitModel, Ignored[]> {
+  const ignored = new Map<UnitModel, Ignored[]>();
+  const add = (unit: UnitModel, rule: IgnoredFields): boolean => {
+    const matching = unit.items.filter(
+      ({ manifest }) => manifest.kind === rule.kind && (rule.name ?? manifest.metadata.name) === manifest.metadata.name,
+    );
+    for (const group of new Set(matching.map(({ manifest }) => groupOf(manifest)))) {
+      ignored.set(unit, [...(ignored.get(unit) ?? []), { ...rule, group }]);
+    }
+    return matching.length > 0;
+  };
+  for (const unit of cluster.units) {
+    for (const rule of cluster.settings.sync?.ignore ?? []) add(unit, rule);
+    for (const rule of unit.sync.ignore ?? []) {
+      if (add(unit, rule)) continue;
+      const cause = `sync.ignore names ${[rule.kind, rule.name].filter(Boolean).join('/')}, which is not in this unit`;
+      cluster.report(unit.owner, { rule: 'unmatched-patch', cause, fix: 'correct the kind or the name' });
+    }
+  }
+  for (const { value, unit } of cluster.declared(DRIFT)) if (unit) add(unit, value);
+  return ignored;
+}
+
+/** Applies the Cluster's patch, and then the unit's. */
+export function withUserPatches(cluster: ClusterModel, unit: UnitModel, manifest: Manifest): Manifest {
+  let result = manifest;
+  for (const patch of [cluster.settings.sync?.patch, unit.sync.patch]) {
+    if (!patch) continue;
+    try {
+      const patched = Array.isArray(patch)
+        ? JsonPatch.apply(structuredClone(result), ...patch)
+        : mergePatch(result, patch);
+      if (typeof patched.metadata?.name !== 'string') throw new Error('it leaves no metadata.name');
+      result = patched;
+    } catch (error) {
+      const cause = `sync.patch does not fit its ${manifest.kind}: ${messageOf(error).split('\n')[0]}`;
+      cluster.report(unit.owner, {
+        rule: 'unmatched-patch',
+        cause,
+        fix: `patch only paths that the file in ${GITOPS_UNIT}/ has`,
+      });
+    }
+  }
+  return result;
+}
