@@ -1,3 +1,4 @@
+import type { NodeSetup } from '../../synth/registry/topic';
 import type { IngressController } from '../routes/defaults';
 
 export interface Flavor {
@@ -13,6 +14,10 @@ export interface Flavor {
   readonly assignsIds: boolean;
   /** A Service of type LoadBalancer gets an address. */
   readonly hasLoadBalancer: boolean;
+  /** The node port that a registry opens unasked, where a cluster has no names or certificates of its own. */
+  readonly registryNodePort: number | undefined;
+  /** How nodes are told about a registry; undefined where their provider manages them. */
+  readonly nodeSetup: NodeSetup | undefined;
   readonly apis: readonly string[];
 }
 
@@ -24,6 +29,8 @@ export const FLAVORS = {
     defaultStorageClass: 'standard',
     assignsIds: false,
     hasLoadBalancer: false,
+    registryNodePort: 32000,
+    nodeSetup: 'kind',
     apis: [],
   },
   k3s: {
@@ -33,6 +40,8 @@ export const FLAVORS = {
     defaultStorageClass: 'local-path',
     assignsIds: false,
     hasLoadBalancer: true,
+    registryNodePort: undefined,
+    nodeSetup: 'k3s',
     apis: ['helm.cattle.io/v1'],
   },
   microk8s: {
@@ -42,6 +51,8 @@ export const FLAVORS = {
     defaultStorageClass: undefined,
     assignsIds: false,
     hasLoadBalancer: false,
+    registryNodePort: undefined,
+    nodeSetup: 'microk8s',
     apis: [],
   },
   eks: {
@@ -51,6 +62,8 @@ export const FLAVORS = {
     defaultStorageClass: undefined,
     assignsIds: false,
     hasLoadBalancer: true,
+    registryNodePort: undefined,
+    nodeSetup: undefined,
     apis: [],
   },
   gke: {
@@ -60,6 +73,8 @@ export const FLAVORS = {
     defaultStorageClass: 'standard-rwo',
     assignsIds: false,
     hasLoadBalancer: true,
+    registryNodePort: undefined,
+    nodeSetup: undefined,
     apis: [],
   },
   aks: {
@@ -69,6 +84,8 @@ export const FLAVORS = {
     defaultStorageClass: 'default',
     assignsIds: false,
     hasLoadBalancer: true,
+    registryNodePort: undefined,
+    nodeSetup: undefined,
     apis: [],
   },
   openshift: {
@@ -78,6 +95,8 @@ export const FLAVORS = {
     defaultStorageClass: undefined,
     assignsIds: true,
     hasLoadBalancer: false,
+    registryNodePort: undefined,
+    nodeSetup: undefined,
     apis: [
       'route.openshift.io/v1',
       'security.openshift.io/v1',
@@ -93,6 +112,8 @@ export const FLAVORS = {
     defaultStorageClass: undefined,
     assignsIds: false,
     hasLoadBalancer: false,
+    registryNodePort: undefined,
+    nodeSetup: 'containerd',
     apis: [],
   },
 } as const satisfies Record<string, Flavor>;

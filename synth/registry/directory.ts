@@ -1,0 +1,35 @@
+// Which declared registry an image lies on.
+import { type ImageReference, parseImage } from '../images/reference';
+import type { ClusterModel, Declared } from '../model';
+import { REGISTRIES, type RegistryFacts } from './topic';
+
+export interface KnownRegistry extends Declared<RegistryFacts> {
+  readonly cluster: ClusterModel;
+}
+
+/** The registries of all the platform's clusters, those left out of this run included. */
+export function registriesOf({ platform }: ClusterModel): KnownRegistry[] {
+  return platform.allClusters.flatMap((cluster) =>
+    cluster.declared(REGISTRIES).map((declared) => ({ ...declared, cluster })),
+  );
+}
+
+export function serves({ hosts, prefix }: RegistryFacts, { host, repository }: ImageReference): boolean {
+  return hosts.includes(host) && (prefix === undefined || repository.startsWith(`${prefix}/`));
+}
+
+/**
+ * Returns a function from an image to the registries that it may mean for a pod in the cluster. The cluster's own
+ * hide those of others, and a longer prefix hides a shorter one; so more than one is an ambiguity.
+ */
+export function registryFinder(cluster: ClusterModel): (image: string) => readonly KnownRegistry[] {
+  const known = registriesOf(cluster);
+  const rank = ({ value, cluster: home }: KnownRegistry): number =>
+    (value.prefix?.length ?? 0) * 2 + (home === cluster ? 1 : 0);
+  return (text) => {
+    const image = known.length > 0 ? parseImage(text) : undefined;
+    const matches = image ? known.filter(({ value }) => serves(value, image)) : [];
+    const best = Math.max(...matches.map(rank));
+    return matches.filter((match) => rank(match) === best);
+  };
+}

@@ -1,0 +1,42 @@
+import { topic } from '../ledger';
+
+/** The forms in which nodes are told about a registry. */
+export type NodeSetup = 'kind' | 'k3s' | 'microk8s' | 'containerd';
+
+/** How a container runtime gets to the host in an image's name. */
+export interface NodeAccess {
+  readonly host: string;
+  /** `scheme://host[:port]` that is dialled for it. */
+  readonly endpoint: string;
+  /** Path, on the nodes, of the authority that signed the endpoint's certificate. */
+  readonly caFile?: string;
+}
+
+export interface RegistryFacts {
+  readonly name: string;
+  /** `host[:port]` in the names of its images. */
+  readonly host: string;
+  /** That, and each other address that its pull secret is good for. */
+  readonly hosts: readonly string[];
+  /** Those of `hosts` that are names of its Service, which only pods can resolve. */
+  readonly serviceHosts: readonly string[];
+  /** Only repositories under this path are its own. */
+  readonly prefix?: string;
+  /** Someone else runs it. */
+  readonly external: boolean;
+  /** `host` means the same in other clusters. */
+  readonly reachableOutside: boolean;
+  /** Its name, and the reference that is its docker config. */
+  readonly pullSecret: { readonly name: string; readonly dockerConfig: string };
+  readonly nodePort?: number;
+  /** What the nodes of its own cluster must be told. */
+  readonly localAccess: readonly NodeAccess[];
+  /** What the nodes of other clusters must be told. */
+  readonly remoteAccess: readonly NodeAccess[];
+}
+
+/** Declared by each Registry. The declaration's unit is the one that consumers wait for. */
+export const REGISTRIES = topic<RegistryFacts>('registries');
+
+/** Declared by each Registry for every cluster of its platform, since any of them may pull from it. */
+export const NODE_SETUPS = topic<Readonly<Record<string, NodeSetup | undefined>>>('node-setups');
