@@ -6,6 +6,8 @@ export interface YamlDocument {
   readonly value: unknown;
   /** Line on which the document's content starts, from 1. */
   readonly line: number;
+  /** The line of each element of its `items`, if it has that list. */
+  readonly itemLines?: readonly number[];
 }
 
 const MAX_DEPTH = 200;

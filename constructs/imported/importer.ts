@@ -1,0 +1,98 @@
+import type { Construct } from 'constructs';
+import { defer, mark, report, type Traits } from '../../synth/ledger';
+import { labelOf, type Manifest } from '../../synth/manifest';
+import * as is from '../../synth/props';
+import { Component } from '../core/component';
+import { OBJECT_SELECTOR, type ObjectSelector, type Patch, selects } from '../core/patch';
+import { Resource } from '../core/resource';
+import { COMMON_PROPS, type CommonProps } from '../core/unit';
+
+export interface ImportProps extends CommonProps {
+  /**
+   * Keep only the objects that match one of these. It is an error if one matches nothing.
+   * @default - all
+   */
+  readonly include?: readonly ObjectSelector[];
+  /**
+   * Drop the objects that match one of these. It is an error if one matches nothing.
+   * @default - none
+   */
+  readonly exclude?: readonly ObjectSelector[];
+}
+
+export const IMPORT_PROPS: is.Shape<ImportProps> = {
+  ...COMMON_PROPS,
+  include: is.listOf(OBJECT_SELECTOR),
+  exclude: is.listOf(OBJECT_SELECTOR),
+};
+
+export interface Imported {
+  readonly manifest: Manifest;
+  readonly traits: Traits;
+}
+
+const SERVER_FIELDS = ['uid', 'resourceVersion', 'generation', 'creationTimestamp', 'selfLink', 'managedFields'];
+/** It repeats the whole object, a Secret's data included. */
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+/** The base of constructs whose objects someone else wrote. */
+export abstract class Importer<P extends ImportProps> extends Component<P> {
+  private unreadable = false;
+
+  protected constructor(scope: Construct, id: string, props: P | undefined, shape: is.Shape<P>) {
+    super(scope, id, props, shape);
+  }
+
+  override patch(selector: ObjectSelector, patch: Patch): this {
+    // If the input could not be read, that is the fault, and not that the patch matches nothing.
+    defer(this, () => void (this.unreadable || super.patch(selector, patch)), 'patch');
+    return this;
+  }
+
+  /** Makes a construct of each wanted object. Pass undefined if the input could not be read. */
+  protected adopt(objects: readonly Imported[] | undefined): Map<Resource, Imported> {
+    this.unreadable = !objects;
+    const adopted = new Map<Resource, Imported>();
+    if (!objects) return adopted;
+    for (const object of objects) {
+      const label = labelOf(object.manifest).replaceAll('/', ':');
+      const id = this.node.tryFindChild(label) ? `${label}:${adopted.size}` : label;
+      const resource = new Resource(this, id, applicable(object.manifest, this.namespace));
+      mark(resource, { ...object.traits, imported: true });
+      adopted.set(resource, object);
+    }
+    const all = [...adopted.keys()];
+    const [included, excluded] = [this.matching('include', all), this.matching('exclude', all)];
+    for (const resource of all) {
+      if (included?.has(resource) !== false && !excluded?.has(resource)) continue;
+      this.node.tryRemoveChild(resource.node.id);
+      adopted.delete(resource);
+    }
+    return adopted;
+  }
+
+  private matching(prop: 'include' | 'exclude', all: readonly Resource[]): Set<Resource> | undefined {
+    const selectors: ImportProps[typeof prop] = this.props[prop];
+    const matches = selectors?.flatMap((selector) => {
+      const chosen = all.filter((resource) => selects(selector, resource));
+      if (chosen.length > 0) return chosen;
+      const alike = all.filter(({ kind }) => kind === selector.kind);
+      const names = (alike.length > 0 ? alike : all).map(({ kind, name }) => `${kind}/${name}`);
+      report(this, {
+        rule: 'unmatched-selector',
+        cause: `${JSON.stringify(selector)} in ${prop} matches no object`,
+        fix: `remove it, or select one of ${names.slice(0, 20).join(', ')}${names.length > 20 ? ', ...' : ''}`,
+      });
+      return [];
+    });
+    return matches && new Set(matches);
+  }
+}
+
+/** The object with a namespace, and without what a server wrote into it before it was exported. */
+function applicable(manifest: Manifest, namespace: string | undefined): Manifest {
+  const metadata = { ...manifest.metadata, namespace: manifest.metadata.namespace || namespace };
+  for (const field of SERVER_FIELDS) Reflect.deleteProperty(metadata, field);
+  const { [LAST_APPLIED]: _, ...annotations } = metadata.annotations ?? {};
+  return { ...manifest, metadata: { ...metadata, annotations, labels: metadata.labels ?? undefined } };
+}

@@ -1,0 +1,61 @@
+import type { Construct } from 'constructs';
+import { readObjects } from '../../readers/manifests';
+import { attempt, defer, report } from '../../synth/ledger';
+import { SlipwayError } from '../../synth/problems';
+import * as is from '../../synth/props';
+import { projectDirOf } from '../core/platform';
+import { IMPORT_PROPS, type Imported, Importer, type ImportProps } from './importer';
+import { FILE_URL, SHA256, vendored } from './vendored';
+
+export interface ManifestsProps extends ImportProps {
+  /**
+   * A YAML or JSON file, or a folder of them. A folder with a `kustomization.yaml` is built.
+   * @default - give `url` instead
+   */
+  readonly path?: string;
+  /**
+   * A file that `slipway vendor` downloads into the repository.
+   * @default - give `path` instead
+   */
+  readonly url?: string;
+  /**
+   * The SHA-256 sum that the download must have.
+   * @default - that of the first download, which the lock file keeps
+   */
+  readonly sha256?: string;
+}
+
+const SHAPE: is.Shape<ManifestsProps> = { ...IMPORT_PROPS, path: is.text, url: FILE_URL, sha256: SHA256 };
+
+/**
+ * Objects from YAML or JSON files, read as Kubernetes reads them.
+ * @example
+ * new Manifests(cluster, 'metallb', { path: 'manifests/metallb.yaml' })
+ *   .patch({ kind: 'Deployment', name: 'controller' }, { spec: { replicas: 2 } });
+ */
+export class Manifests extends Importer<ManifestsProps> {
+  constructor(scope: Construct, id: string, props: ManifestsProps) {
+    super(scope, id, props, SHAPE);
+    const path = this.locate(props);
+    defer(this, () => this.adopt(path ? attempt(this, 'unreadable-manifests', () => this.read(path)) : undefined));
+  }
+
+  private locate(given: ManifestsProps | undefined): string | undefined {
+    const { path, url, sha256 } = this.props;
+    const refuse = (cause: string, fix: string): undefined => void report(this, { rule: 'invalid-prop', cause, fix });
+    if (given?.path === undefined && given?.url === undefined) {
+      return refuse('path is missing', 'set it to a file or a folder, or set url');
+    }
+    if (path && url) return refuse('both path and url are set', 'remove one of the two');
+    if (path && sha256) return refuse('sha256 is set, but it only applies to url', 'remove it');
+    if (path && FILE_URL.accepts(path)) return refuse('path is a URL', "pass it as url, and run 'slipway vendor'");
+    return url ? vendored(this, { url, sha256 }) : path;
+  }
+
+  private read(path: string): Imported[] {
+    const objects = readObjects(path, projectDirOf(this));
+    // Taken as it is, a folder emptied by mistake would prune everything that it held.
+    if (objects.length === 0) throw new SlipwayError(`'${path}' holds no object`, 'correct the path, or remove this');
+    return objects.map(({ manifest, source }) => ({ manifest, traits: { source } }));
+  }
+}

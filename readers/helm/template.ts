@@ -1,0 +1,63 @@
+// One run of `helm template`.
+import { devNull } from 'node:os';
+import { type Fields, fieldsAt, textAt } from '../../synth/manifest';
+import { SlipwayError } from '../../synth/problems';
+import { parseYaml } from '../../synth/yaml/read';
+import { toYaml } from '../../synth/yaml/write';
+import { objectsOf, type SourcedObject } from '../manifests/objects';
+import { complaintOf, type Outcome, runProgram } from '../manifests/programs';
+import { findHelm } from './program';
+
+/** All that a render depends on, apart from the chart and Helm itself. */
+export interface Release {
+  readonly name: string;
+  readonly namespace: string;
+  readonly kubeVersion: string;
+  /** `group/version` and `group/version/Kind`. */
+  readonly apis: readonly string[];
+  readonly values: Fields;
+}
+
+/** Runs Helm cut off from the user's cluster, plugins and time zone. Values go in on standard input. */
+export function runHelm(args: readonly string[], values: Fields, timeZone = 'UTC'): Outcome {
+  const own = Object.entries(process.env).filter(([name]) => !/^HELM_(?!VERSION$|HOME$)/.test(name));
+  const env = { ...Object.fromEntries(own), KUBECONFIG: devNull, HELM_NO_PLUGINS: '1', TZ: timeZone };
+  return runProgram(findHelm().path, [...args, '--values', '-'], { input: toYaml(values), env });
+}
+
+/** The objects that a chart gives, each with the path of its template inside the chart. */
+export function template(path: string, release: Release, timeZone?: string): SourcedObject[] {
+  const { name, namespace, kubeVersion, apis, values } = release;
+  const capabilities = ['--kube-version', kubeVersion, ...apis.flatMap((api) => ['--api-versions', api])];
+  const args = ['template', name, path, '--namespace', namespace, '--include-crds', ...capabilities];
+  const { ok, stdout, stderr } = runHelm(args, values, timeZone);
+  if (!ok) throw refusal(complaintOf(stderr));
+  let file = '';
+  // A file in crds/ is printed as it is, so only its first document has the comment.
+  return stdout.split(/^---\r?\n(?=# Source: )/m).flatMap((text) => {
+    file = /^# Source: [^/\n]+\/(.+)/.exec(text)?.[1] ?? file;
+    return parseYaml(text.replace(/^(# Source: .*\n)\ufeff/, '$1'), file).flatMap(({ value }) =>
+      objectsOf(named(value), file),
+    );
+  });
+}
+
+function refusal(complaint: string): SlipwayError {
+  const fix = /missing in charts\/ directory/.test(complaint)
+    ? "run 'helm dependency build' on the chart, and commit its charts/ folder"
+    : /requires kubeVersion/.test(complaint)
+      ? "choose a version of the chart that suits the Cluster's kubeVersion"
+      : 'correct the values, or the chart';
+  return new SlipwayError(`helm cannot render the chart: ${complaint}`, fix);
+}
+
+/** Helm creates a hook that has only a generateName. To be applied from Git, it needs a name. */
+function named(value: unknown): unknown {
+  const metadata = fieldsAt(value, 'metadata');
+  const stem = textAt(metadata, 'generateName');
+  if (metadata && stem && !metadata.name) {
+    metadata.name = stem.replace(/[-.]+$/, '');
+    delete metadata.generateName;
+  }
+  return value;
+}

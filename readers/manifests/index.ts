@@ -1,0 +1,47 @@
+// Reads other people's YAML and JSON into objects that remember where they came from.
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { SlipwayError } from '../../synth/problems';
+import { readText } from '../../synth/yaml/read';
+import { displayPath } from '../vendor/paths';
+import { buildKustomization, kustomizationIn } from './kustomize';
+import { parseObjects, type SourcedObject } from './objects';
+
+export { parseObjects, type SourcedObject } from './objects';
+
+const MANIFEST_FILE = /\.(ya?ml|json)$/i;
+
+/**
+ * The objects in a file, or in a folder and all below it, in the order of their paths.
+ * A folder with a kustomization is built. `path` may be relative to `projectDir`, as the sources will be.
+ */
+export function readObjects(path: string, projectDir: string): SourcedObject[] {
+  const full = resolve(projectDir, path);
+  if (!existsSync(full)) {
+    throw new SlipwayError(
+      `there is no file or folder '${path}'`,
+      "correct the path; a relative one starts from the project's folder",
+    );
+  }
+  return statSync(full).isDirectory() ? readFolder(full, projectDir, new Set()) : readFile(full, projectDir);
+}
+
+function readFile(path: string, projectDir: string): SourcedObject[] {
+  const name = displayPath(path, projectDir);
+  return parseObjects(readText(path, name), name);
+}
+
+function readFolder(folder: string, projectDir: string, seen: Set<string>): SourcedObject[] {
+  // A link may lead back to a folder that was read already.
+  const real = realpathSync(folder);
+  if (seen.has(real)) return [];
+  seen.add(real);
+  const kustomization = kustomizationIn(folder);
+  if (kustomization) return buildKustomization(kustomization, projectDir);
+  const names = readdirSync(folder).filter((name) => !name.startsWith('.'));
+  return names.sort().flatMap((name) => {
+    const path = join(folder, name);
+    if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return readFolder(path, projectDir, seen);
+    return MANIFEST_FILE.test(name) ? readFile(path, projectDir) : [];
+  });
+}
