@@ -1,5 +1,9 @@
 import type { ClusterModel, Finding } from '../model';
+import { checkCustomRules } from './custom';
+import { silenceable } from './findings';
 
-export function checkCluster(_cluster: ClusterModel): Finding[] {
-  return [];
+/** Every rule that judges the finished objects of a cluster. */
+export function checkCluster(cluster: ClusterModel): Finding[] {
+  const { items } = cluster;
+  return checkCustomRules(cluster, items).map(silenceable);
 }
