@@ -1,3 +1,4 @@
+import type { IConstruct } from 'constructs';
 import * as is from '../../synth/props';
 
 export const INGRESS_CONTROLLERS = [
@@ -11,15 +12,123 @@ export const INGRESS_CONTROLLERS = [
 ] as const;
 export type IngressController = (typeof INGRESS_CONTROLLERS)[number];
 
-/** Props of the Cluster, of a Unit and of each construct. The nearest one wins. */
-export interface RouteDefaults {
-  /** @default - the flavor's */
-  readonly ingress?: IngressController;
+/** Where the certificate comes from. Set at most one of `issuer`, `secret` and `certificate`. */
+export interface TlsOptions {
+  /** An `Issuer`, or the name of a cert-manager ClusterIssuer. */
+  readonly issuer?: string | (IConstruct & { readonly name: string });
+  /** An existing TLS Secret in the route's namespace. */
+  readonly secret?: string;
+  /** A certificate that the cloud holds: an ACM ARN, or the name of a Google Cloud SSL certificate. */
+  readonly certificate?: string;
+  /**
+   * Whether HTTP is redirected to HTTPS. With `false`, both are served.
+   * @default true
+   */
+  readonly redirect?: boolean;
 }
 
-export const ROUTE_DEFAULTS: is.Shape<RouteDefaults> = { ingress: is.oneOf(INGRESS_CONTROLLERS) };
+export interface ObjectName {
+  readonly name: string;
+  readonly namespace: string;
+}
+
+/** Names of Traefik's entry points, or of the Gateway's listeners. */
+export interface Listeners {
+  readonly http: string;
+  readonly https: string;
+}
+
+/** Props of the Cluster, of a Unit and of each construct. The nearest one wins. */
+export interface RouteDefaults {
+  /**
+   * The controller that routes are written for.
+   * @default - the flavor's
+   */
+  readonly ingress?: IngressController;
+  /**
+   * Its IngressClass or GatewayClass.
+   * @default - the flavor's, or the controller's usual one
+   */
+  readonly ingressClass?: string;
+  /**
+   * TLS of routes. `true` uses the controller's own certificate, and `false` serves plain HTTP.
+   * @default true
+   */
+  readonly tls?: boolean | TlsOptions;
+  /**
+   * The Gateway that routes attach to, with `ingress: 'gateway'`.
+   * @default - the only Gateway in the program, or else `gateway` in the namespace `gateway`
+   */
+  readonly gateway?: ObjectName;
+  /** @default - `web` and `websecure` for Traefik; `http` and `https` for a Gateway that is not in the program */
+  readonly listeners?: Listeners;
+  /**
+   * The GlobalConfiguration that F5 NGINX reads its TCP and UDP listeners from.
+   * @default - the only one in the program, or else `nginx-configuration` in the namespace `nginx-ingress`
+   */
+  readonly globalConfiguration?: ObjectName;
+  /**
+   * Raw annotations for every route. A route's own `annotations` are merged over them.
+   * @default - none
+   */
+  readonly routeAnnotations?: Readonly<Record<string, string>>;
+}
+
+const TLS_FIELDS = is.objectOf<TlsOptions>({
+  issuer: is.either(is.objectName, is.construct),
+  secret: is.objectName,
+  certificate: is.textThat("an ACM ARN or a Google Cloud certificate's name", (text) => /^[\w:/,-]+$/.test(text)),
+  redirect: is.flag,
+});
+
+/** An object in which at most one of some fields is set. */
+export function exclusive(object: is.Expectation, ...groups: readonly (readonly string[])[]): is.Expectation {
+  return {
+    ...object,
+    inspect: (value, name, complain) => {
+      object.inspect?.(value, name, complain);
+      const given = new Map(Object.entries(value as object));
+      for (const group of groups) {
+        const set = group.filter((field) => given.get(field) !== undefined);
+        if (set.length > 1) complain(`${name} has ${set.join(' and ')}`, 'keep one of them');
+      }
+    },
+  };
+}
+
+const OBJECT_NAME = is.objectOf<ObjectName>({ name: is.required(is.objectName), namespace: is.required(is.dnsLabel) });
+
+export const LISTENER_NAME = is.textThat("a name of letters, digits, '-' and '.'", (name) => /^[\w.-]+$/.test(name));
+export const TLS = is.either(is.flag, exclusive(TLS_FIELDS, ['issuer', 'secret', 'certificate']));
+
+export const ROUTE_DEFAULTS: is.Shape<RouteDefaults> = {
+  ingress: is.oneOf(INGRESS_CONTROLLERS),
+  ingressClass: is.objectName,
+  tls: TLS,
+  gateway: OBJECT_NAME,
+  listeners: is.objectOf<Listeners>({ http: is.required(LISTENER_NAME), https: is.required(LISTENER_NAME) }),
+  globalConfiguration: OBJECT_NAME,
+  routeAnnotations: is.mapOf(is.anyText),
+};
+
+export const TRAEFIK_API = 'traefik.io/v1alpha1';
+export const NGINX_API = 'k8s.nginx.org/v1';
+export const OPENSHIFT_API = 'route.openshift.io/v1';
+export const GATEWAY_API = 'gateway.networking.k8s.io/v1';
+export const GATEWAY_BETA_API = 'gateway.networking.k8s.io/v1beta1';
+export const CERT_MANAGER_API = 'cert-manager.io/v1';
+
+const APIS: Readonly<Record<IngressController, readonly string[]>> = {
+  traefik: [TRAEFIK_API],
+  'ingress-nginx': [],
+  'f5-nginx': [NGINX_API],
+  openshift: [OPENSHIFT_API],
+  alb: [],
+  gce: ['cloud.google.com/v1', 'networking.gke.io/v1', 'networking.gke.io/v1beta1'],
+  gateway: [GATEWAY_API, GATEWAY_BETA_API],
+};
 
 /** The APIs that a controller implies. */
-export function controllerApis(_controller: IngressController): readonly string[] {
-  return [];
+export function controllerApis(controller: IngressController): readonly string[] {
+  return APIS[controller];
 }

@@ -1,0 +1,250 @@
+// The description of a route that holds for every controller.
+import { isIP } from 'node:net';
+import { Duration } from 'cdk8s';
+import type { IConstruct } from 'constructs';
+import { isHostName } from '../../synth/names';
+import * as is from '../../synth/props';
+import { exclusive, TLS, type TlsOptions } from './defaults';
+
+/** A Service's name, a Service object, or a construct that holds one Service, such as a WebApp or a HelmChart. */
+export type ServiceRef = string | IConstruct;
+
+export interface Backend {
+  /** @default - the route's own */
+  readonly service?: ServiceRef;
+  /**
+   * Number or name of a port of that Service.
+   * @default - the route's own port for its own Service, or else the Service's only port
+   */
+  readonly port?: number | string;
+}
+
+export interface WeightedBackend extends Backend {
+  /** Percent of the requests. The weights of a split add up to 100. */
+  readonly weight: number;
+}
+
+export interface HeaderBackend extends Backend {
+  /** The request has each of these headers, with exactly this value. */
+  readonly headers: Readonly<Record<string, string>>;
+}
+
+export interface RoutePath extends Backend {
+  /** `/api` matches `/api` and `/api/users`, but not `/apiary`. The longest match wins. */
+  readonly path: string;
+  /**
+   * Match this path alone, and nothing below it.
+   * @default false
+   */
+  readonly exact?: boolean;
+  /**
+   * The same as `rewrite: '/'`.
+   * @default false
+   */
+  readonly stripPrefix?: boolean;
+  /**
+   * What the matched part is replaced with.
+   * @default - the path is passed on as it is
+   */
+  readonly rewrite?: string;
+  /**
+   * Shares the requests between Services, in place of `service`.
+   * @default - one Service gets all
+   */
+  readonly split?: readonly WeightedBackend[];
+  /**
+   * Sends requests with certain headers elsewhere. The entry with the most headers wins, then the first.
+   * @default - headers play no part
+   */
+  readonly byHeader?: readonly HeaderBackend[];
+  /**
+   * Skip `auth` on this path. The allow-list still holds.
+   * @default false
+   */
+  readonly public?: boolean;
+}
+
+/** The controller asks this server about each request, and passes the request on only after a 2xx answer. */
+export interface ForwardAuth {
+  /**
+   * Fills in the port, paths and headers of an authentik outpost.
+   * @default - none
+   */
+  readonly preset?: 'authentik';
+  readonly service: ServiceRef;
+  /** @default - that of the Service if it is a construct, or else the route's */
+  readonly namespace?: string;
+  /** @default - the preset's, or the Service's only port */
+  readonly port?: number;
+  /**
+   * The path that is asked.
+   * @default - the preset's, or `/`
+   */
+  readonly path?: string;
+  /**
+   * Headers of its answer that go on to the back end. They add to the preset's.
+   * @default - none
+   */
+  readonly responseHeaders?: readonly string[];
+  /**
+   * A prefix on the route's hosts that leads to this server with no authentication, for sign-in.
+   * @default - the preset's, or none
+   */
+  readonly callbackPath?: string;
+  /**
+   * Where on the route's host a request is redirected after a 401.
+   * @default - the preset's; otherwise the client gets the 401
+   */
+  readonly signInPath?: string;
+}
+
+export interface TrafficOptions {
+  /**
+   * The largest request body: a size such as `'10Mi'`, or `'unlimited'`.
+   * @default - the controller's: 1Mi on both NGINX controllers, and no limit on the others
+   */
+  readonly maxBodySize?: string;
+  /**
+   * How long the controller waits for the back end.
+   * @default - the controller's; an hour for WebSocket and gRPC
+   */
+  readonly timeout?: Duration;
+}
+
+export interface ExposeOptions extends TrafficOptions {
+  /**
+   * A host name, or a wildcard such as `*.example.com`.
+   * @default - `<id>.<domain>`, unless `hosts` is set
+   */
+  readonly host?: string;
+  /**
+   * More hosts.
+   * @default - none
+   */
+  readonly hosts?: readonly string[];
+  /** @default ['/'] */
+  readonly paths?: readonly (string | RoutePath)[];
+  /**
+   * What the back end speaks, without TLS.
+   * @default 'http'
+   */
+  readonly protocol?: 'http' | 'websocket' | 'grpc';
+  /** @default - the enclosing one, or the controller's own certificate with a redirect from HTTP */
+  readonly tls?: boolean | TlsOptions;
+  /**
+   * The IP addresses and CIDR ranges that may connect.
+   * @default - all
+   */
+  readonly allowFrom?: readonly string[];
+  /** @default - none */
+  readonly auth?: ForwardAuth;
+  /**
+   * Raw annotations for the objects that carry the route.
+   * @default - none
+   */
+  readonly annotations?: Readonly<Record<string, string>>;
+}
+
+const SIZE = /^([1-9]\d{0,11})([KMGT]i|[kMGT])?$/;
+
+/** A size that passed its check, in bytes; Infinity for `unlimited`. */
+export function bytesOf(size: string): number {
+  const [, digits, unit = ''] = SIZE.exec(size) ?? [];
+  if (!digits) return Infinity;
+  const power = unit ? 'KMGT'.indexOf(unit[0]!.toUpperCase()) + 1 : 0;
+  return Number(digits) * (unit.endsWith('i') ? 1024 : 1000) ** power;
+}
+
+export function secondsOf(duration: Duration): number {
+  return Math.ceil(duration.toSeconds({ integral: false }));
+}
+
+function isRange(text: string): boolean {
+  const [, address = '', bits = '0'] = /^([\da-f.:]+)(?:\/(0|[1-9]\d*))?$/i.exec(text) ?? [];
+  const family = isIP(address);
+  return family !== 0 && Number(bits) <= (family === 4 ? 32 : 128);
+}
+
+function filled(list: is.Expectation): is.Expectation {
+  return {
+    ...list,
+    inspect: (value, name, complain) => {
+      if (Object.keys(value as object).length === 0) complain(`${name} is empty`, 'add an entry, or leave it out');
+      list.inspect?.(value, name, complain);
+    },
+  };
+}
+
+export const HOST = is.textThat(
+  "a lower-case host name such as 'shop.example.com' or '*.example.com', with no scheme or port, and no IP address",
+  (host) => host.length <= 253 && isHostName(host.replace(/^\*\./, '')) && !/(^|\.)\d+$/.test(host),
+);
+export const SERVICE = is.either(is.dnsLabel, is.construct);
+export const SERVICE_PORT = is.either(is.port, {
+  ...is.textThat("a port's name", (name) => is.dnsLabel.accepts(name) && /[a-z]/.test(name)),
+});
+export const RANGES = filled(is.listOf(is.textThat("an IP address or a range such as '10.0.0.0/8'", isRange)));
+
+// These go into the rule languages and configuration files of controllers, so only characters that all read as text.
+const PATH = is.textThat(
+  "a path such as '/api/v1', of letters, digits and '-._~', with no pattern or query",
+  (path) => path.length <= 200 && /^(?=\/)(\/(?!\.\.?(\/|$))[\w.~-]+)*\/?$/.test(path),
+);
+const HEADER_NAME = is.textThat("a header's name, of letters, digits and '-'", (name) => /^[a-z\d-]+$/i.test(name));
+const HEADER_VALUE = is.textThat("a value of letters, digits and inner '-._:/=+@'", (value) =>
+  /^\w[\w.:/=+@-]*$/.test(value),
+);
+
+const BACKEND: is.Shape<Backend> = { service: SERVICE, port: SERVICE_PORT };
+
+const ROUTE_PATH = is.objectOf<RoutePath>({
+  ...BACKEND,
+  path: is.required(PATH),
+  exact: is.flag,
+  stripPrefix: is.flag,
+  rewrite: PATH,
+  split: filled(is.listOf(is.objectOf<WeightedBackend>({ ...BACKEND, weight: is.required(is.integer(0, 100)) }))),
+  byHeader: is.listOf(
+    is.objectOf<HeaderBackend>({ ...BACKEND, headers: is.required(filled(is.mapOf(HEADER_VALUE, HEADER_NAME))) }),
+  ),
+  public: is.flag,
+});
+
+export const TRAFFIC_OPTIONS: is.Shape<TrafficOptions> = {
+  maxBodySize: is.textThat(
+    "a whole size such as '10Mi', or 'unlimited'",
+    (size) => size === 'unlimited' || Number.isSafeInteger(bytesOf(size)),
+  ),
+  timeout: is.satisfying(
+    'a cdk8s Duration above zero and up to a day, such as Duration.minutes(5)',
+    (value) => value instanceof Duration && secondsOf(value) > 0 && secondsOf(value) <= 86_400,
+  ),
+};
+
+export const EXPOSE_OPTIONS: is.Shape<ExposeOptions> = {
+  ...TRAFFIC_OPTIONS,
+  host: HOST,
+  hosts: filled(is.listOf(HOST)),
+  paths: filled(
+    is.listOf(
+      is.either(PATH, exclusive(ROUTE_PATH, ['stripPrefix', 'rewrite'], ['service', 'split'], ['port', 'split'])),
+    ),
+  ),
+  protocol: is.oneOf(['http', 'websocket', 'grpc']),
+  tls: TLS,
+  allowFrom: RANGES,
+  auth: is.objectOf<ForwardAuth>({
+    preset: is.oneOf(['authentik']),
+    service: is.required(SERVICE),
+    namespace: is.dnsLabel,
+    port: is.port,
+    path: PATH,
+    responseHeaders: is.listOf(HEADER_NAME),
+    callbackPath: PATH,
+    signInPath: PATH,
+  }),
+  annotations: is.mapOf(is.anyText),
+};
+
+/** For a prop `expose?: boolean | ExposeOptions`. */
+export const EXPOSE = is.either(is.flag, is.objectOf(EXPOSE_OPTIONS));
