@@ -1,0 +1,72 @@
+import { ApiObject } from 'cdk8s';
+import { Construct } from 'constructs';
+import { declare, rememberSite, report } from '../../synth/ledger';
+import { groupKindOf } from '../../synth/manifest';
+import * as is from '../../synth/props';
+import { READINESS, type Readiness, READINESS_SHAPE } from '../../synth/readiness/rule';
+import { clusterOf } from '../core/cluster';
+import { freeId } from '../core/ids';
+import { platformOf } from '../core/platform';
+
+export const API_VERSION = is.textThat("'group/version', such as 'cert-manager.io/v1'", (api) =>
+  /^([a-z0-9][a-z0-9.-]*\/)?v\d[a-z0-9]*$/.test(api),
+);
+export const KIND = is.textThat("a kind, such as 'Certificate'", (kind) => /^[A-Z][A-Za-z0-9]*$/.test(kind));
+
+export interface ReadinessRuleProps extends Readiness {
+  /** The rule holds for every version of the group. */
+  readonly apiVersion: string;
+  readonly kind: string;
+  /** @default - objects of any name */
+  readonly name?: string;
+  /** @default - objects in any namespace */
+  readonly namespace?: string;
+}
+
+const SHAPE: is.Shape<ReadinessRuleProps> = {
+  ...READINESS_SHAPE,
+  apiVersion: is.required(API_VERSION),
+  kind: is.required(KIND),
+  name: is.text,
+  namespace: is.dnsLabel,
+};
+
+/**
+ * Tells the GitOps tool when the cluster's objects of a kind are ready, whoever made them.
+ * @example
+ * new ReadinessRule(cluster, 'databases', {
+ *   apiVersion: 'example.com/v1',
+ *   kind: 'Database',
+ *   ready: { condition: 'Ready' },
+ *   failed: { field: 'status.phase', equals: 'Failed' },
+ * });
+ */
+export class ReadinessRule extends Construct {
+  constructor(scope: Construct, id: string, props: ReadinessRuleProps) {
+    super(scope, freeId(scope, id));
+    rememberSite(this);
+    const { apiVersion, kind, name, namespace, ready, ...rest } = is.readProps(this, props, SHAPE);
+    if (platformOf(this) && !clusterOf(this)) {
+      report(this, { rule: 'misplaced-construct', cause: 'it is in no Cluster', fix: 'pass a Cluster as its scope' });
+    }
+    if (!apiVersion || !kind || !ready) return;
+    const target = { groupKind: groupKindOf({ apiVersion, kind }), name, namespace };
+    declare(this, READINESS, { readiness: { ...rest, ready }, target });
+  }
+}
+
+/**
+ * Gives one object a readiness rule of its own, and returns the object.
+ * @example
+ * readyWhen(new Database(unit, 'orders', { spec: { size: 3 } }), { ready: { condition: 'Ready' } });
+ */
+export function readyWhen<T extends Construct>(object: T, readiness: Readiness): T {
+  const complain: is.Complain = (cause, fix) => report(object, { rule: 'invalid-prop', cause, fix });
+  const target = ApiObject.isApiObject(object) ? object : object.node.defaultChild;
+  if (!target || !ApiObject.isApiObject(target)) {
+    complain('readyWhen was given a construct that is not one object', 'pass an ApiObject, or use a ReadinessRule');
+  } else if (is.verify(is.required(is.objectOf(READINESS_SHAPE)), readiness, 'readiness', complain)) {
+    declare(target, READINESS, { readiness });
+  }
+  return object;
+}
