@@ -1,1 +1,3 @@
-export {};
+export type { RemoteKey } from '../../synth/secrets/declarations';
+export { dockerConfig, htpasswdLine, jsonEscaped, urlEncoded } from '../../synth/secrets/references';
+export { Credential, type CredentialProps } from './credential';

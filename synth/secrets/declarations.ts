@@ -1,0 +1,36 @@
+// What constructs tell the secrets step.
+import type { IConstruct } from 'constructs';
+import { declare, topic } from '../ledger';
+
+export interface RemoteKey {
+  /** The key in the external store. */
+  readonly key: string;
+  /**
+   * The field of that key's entry.
+   * @default - the whole entry
+   */
+  readonly property?: string;
+}
+
+/** A value that the program needs the store to hold. */
+export interface ValueSpec {
+  /** `<cluster>/<id>` */
+  readonly name: string;
+  readonly origin: 'generated' | 'given' | 'drawn';
+  readonly setOnce?: boolean;
+  /** Of a generated value. */
+  readonly length?: number;
+  readonly remote?: RemoteKey;
+  /** Of a drawn group. */
+  readonly fields?: readonly string[];
+  readonly publicFields?: readonly string[];
+  readonly linked?: boolean;
+}
+
+export const VALUES = topic<ValueSpec>('secret-values');
+export const SEALED_WHOLE = topic<true>('sealed-whole');
+
+/** Makes each Secret at or below the construct a recipe, even if all its data is literal. */
+export function sealWhole(construct: IConstruct): void {
+  declare(construct, SEALED_WHOLE, true);
+}

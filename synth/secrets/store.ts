@@ -1,0 +1,141 @@
+// The `secrets/` folder, as far as it can be read with no key.
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Fields, fieldsAt, isFields, listAt, textAt } from '../manifest';
+import { shortHash } from '../names';
+import { SlipwayError } from '../problems';
+import { parseYaml, readText } from '../yaml/read';
+import type { ValueSpec } from './declarations';
+
+export const STORE_FOLDER = 'secrets';
+export const STORE_FORMAT = 1;
+export const VALUE_SUFFIX = '.sops.yaml';
+/** The name of a Credential's one field. */
+export const WHOLE = '';
+export const CIPHERTEXT = /^ENC\[AES256_GCM,data:([^,]*),iv:([^,]+),tag:([^,]+),type:([a-z]+)\]$/;
+
+const CONFLICT_MARKER = /^(<{7}|>{7})( |\r?$)/m;
+const RESTORE = 'restore it from Git, or take one side of the merge whole';
+
+export interface StoredValue {
+  readonly text: string;
+  readonly recipients: readonly string[];
+  /** By field. A revision is random, and says nothing about the value. */
+  readonly revisions: ReadonlyMap<string, string>;
+  readonly publicFields: ReadonlyMap<string, string>;
+}
+
+/** Paths start from the project's folder, and use '/'. */
+export class Store {
+  private readonly values = new Map<string, StoredValue | undefined>();
+
+  constructor(readonly projectDir: string) {}
+
+  has(path: string): boolean {
+    return existsSync(join(this.projectDir, path));
+  }
+
+  read(path: string): string | undefined {
+    return this.has(path) ? readText(join(this.projectDir, path), path) : undefined;
+  }
+
+  list(folder: string, sort: 'files' | 'folders' = 'files'): string[] {
+    const entries = this.has(folder) ? readdirSync(join(this.projectDir, folder), { withFileTypes: true }) : [];
+    return entries
+      .filter((entry) => entry.isDirectory() === (sort === 'folders'))
+      .map(({ name }) => name)
+      .sort();
+  }
+
+  /** Undefined if there is no file. A damaged one throws, so that it is never taken for a missing one. */
+  value(name: string): StoredValue | undefined {
+    if (!this.values.has(name)) {
+      const text = this.read(valuePath(name));
+      this.values.set(name, text === undefined ? undefined : parseValue(text, valuePath(name)));
+    }
+    return this.values.get(name);
+  }
+
+  valueNames(): string[] {
+    return this.list(STORE_FOLDER, 'folders').flatMap((cluster) =>
+      this.list(`${STORE_FOLDER}/${cluster}`)
+        .filter((file) => file.endsWith(VALUE_SUFFIX))
+        .map((file) => `${cluster}/${file.slice(0, -VALUE_SUFFIX.length)}`),
+    );
+  }
+}
+
+export function valuePath(name: string): string {
+  return `${STORE_FOLDER}/${name}${VALUE_SUFFIX}`;
+}
+
+/** Exists once a cluster's Secrets have been sealed, and names the back end. */
+export function backendPath(cluster: string): string {
+  return `${STORE_FOLDER}/${cluster}/backend.txt`;
+}
+
+export function clusterOfValue(name: string): string {
+  return name.slice(0, name.indexOf('/'));
+}
+
+export function isComplete(stored: StoredValue, { fields = [WHOLE], publicFields = [] }: ValueSpec): boolean {
+  return (
+    fields.every((field) => stored.revisions.has(field)) &&
+    publicFields.every((field) => stored.publicFields.has(field))
+  );
+}
+
+export function sameRecipients(a: readonly string[], b: readonly string[]): boolean {
+  return a.every((recipient) => b.includes(recipient)) && b.every((recipient) => a.includes(recipient));
+}
+
+export function recipientsOf(document: unknown): string[] {
+  const groups = [fieldsAt(document, 'sops'), ...listAt(document, 'sops', 'key_groups')];
+  return groups.flatMap((group) => listAt(group, 'age')).flatMap((entry) => textAt(entry, 'recipient') ?? []);
+}
+
+/** The revision that a ciphertext has unless its file carries an earlier one over. Its random IV makes it random. */
+export function revisionOf(ciphertext: string): string {
+  return shortHash(ciphertext, 32);
+}
+
+/** The one map in a file of the store. */
+export function parseStored(text: string, path: string, fix: string): Fields {
+  if (CONFLICT_MARKER.test(text)) throw new SlipwayError('the file holds an unresolved merge conflict', fix, path);
+  let documents;
+  try {
+    documents = parseYaml(text, path);
+  } catch (error) {
+    throw error instanceof SlipwayError ? new SlipwayError(`the file is damaged: ${error.reason}`, fix, path) : error;
+  }
+  const document = documents[0]?.value;
+  if (documents.length !== 1 || !isFields(document)) throw new SlipwayError('the file is empty or damaged', fix, path);
+  if ((document.format ?? STORE_FORMAT) !== STORE_FORMAT) {
+    throw new SlipwayError('the file has a format that this release does not know', 'upgrade cdk8s-slipway', path);
+  }
+  return document;
+}
+
+export function parseValue(text: string, path: string): StoredValue {
+  const document = parseStored(text, path, RESTORE);
+  const recipients = recipientsOf(document);
+  const hasMetadata = ['lastmodified', 'version'].every((key) => fieldsAt(document, 'sops')?.[key] !== undefined);
+  if (recipients.length === 0 || !hasMetadata || !CIPHERTEXT.test(textAt(document, 'sops', 'mac') ?? '')) {
+    throw new SlipwayError('the file is not a whole SOPS file with an age recipient', RESTORE, path);
+  }
+  const revisions = new Map<string, string>();
+  for (const [field, ciphertext] of Object.entries(fieldsOfValue(document))) {
+    if (typeof ciphertext !== 'string' || !CIPHERTEXT.test(ciphertext)) {
+      throw new SlipwayError("the file has no encrypted 'value'", RESTORE, path);
+    }
+    const own = revisionOf(ciphertext);
+    revisions.set(field, textAt(document, 'revisions', own) ?? own);
+  }
+  const published = listAt(document, 'public').map((entry) => [String(entry.field), String(entry.text)] as const);
+  return { text, recipients, revisions, publicFields: new Map(published) };
+}
+
+/** A Credential has `value` for text or `base64` for other bytes. A drawn group has `fields`, each in base64. */
+export function fieldsOfValue(document: Fields): Fields {
+  return fieldsAt(document, 'fields') ?? { [WHOLE]: document.value ?? document.base64 };
+}
