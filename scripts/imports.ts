@@ -55,14 +55,27 @@ function generate(target: string): void {
   let all = '';
   for (const [group, kinds] of Object.entries(groups)) {
     const definitions = Object.entries(kinds).map(([heading, spec]) => definitionOf(group, heading, spec));
-    writeFileSync(join(target, `schemas/crds/${group}.json`), `[\n${definitions.map((crd) => JSON.stringify(crd)).join(',\n')}\n]\n`);
+    writeFileSync(
+      join(target, `schemas/crds/${group}.json`),
+      `[\n${definitions.map((crd) => JSON.stringify(crd)).join(',\n')}\n]\n`,
+    );
     all += definitions.map(toYaml).join('');
   }
   const scratch = mkdtempSync(join(tmpdir(), 'slipway-imports-'));
   try {
     writeFileSync(join(scratch, 'crds.yaml'), all);
-    const args = ['import', join(scratch, 'crds.yaml'), '--no-save', '--language', 'typescript', '--output', join(target, 'imports')];
-    execFileSync(process.execPath, ['node_modules/cdk8s-cli/bin/cdk8s', ...args], { env: { ...process.env, CDK8S_CHECK_UPGRADE: 'false' } });
+    const args = [
+      'import',
+      join(scratch, 'crds.yaml'),
+      '--no-save',
+      '--language',
+      'typescript',
+      '--output',
+      join(target, 'imports'),
+    ];
+    execFileSync(process.execPath, ['node_modules/cdk8s-cli/bin/cdk8s', ...args], {
+      env: { ...process.env, CDK8S_CHECK_UPGRADE: 'false' },
+    });
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

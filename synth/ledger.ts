@@ -28,6 +28,8 @@ export interface Traits {
   readonly clusterScoped?: boolean;
   /** Whether the object survives prune and cascading delete. The default depends on the kind. */
   readonly protect?: boolean;
+  /** Copies in other namespaces may join it, so its file name has a hash from the start. */
+  readonly oneOfMany?: boolean;
   readonly allowPlainSecrets?: true | readonly string[];
 }
 

@@ -6,6 +6,7 @@ import type { ImageSettings } from './images/settings';
 import { type Topic, topic, type Traits } from './ledger';
 import type { Manifest } from './manifest';
 import type { Fault } from './problems';
+import type { NodeSetup } from './registry/topic';
 import type { SecretSettings } from './secrets/settings';
 
 export interface PlatformSettings {
@@ -26,6 +27,7 @@ export interface ClusterSettings extends GitOpsSettings, SecretSettings, ImageSe
   readonly clusterScopedKinds: readonly string[];
   /** The cluster picks user and group ids, so pods must not fix them. */
   readonly assignsIds: boolean;
+  readonly nodeSetup?: NodeSetup;
 }
 
 /** Declared by a construct that is a cluster. */

@@ -39,7 +39,7 @@ function fileNames(items: readonly Item[]): Map<string, Item> {
   for (const [stem, group] of rivals) {
     const atHome = group.filter(({ manifest, unit }) => manifest.metadata.namespace === unit.namespace);
     for (const item of group) {
-      const keepsStem = group.length === 1 || (atHome.length === 1 && atHome[0] === item);
+      const keepsStem = !item.traits.oneOfMany && (group.length === 1 || (atHome.length === 1 && atHome[0] === item));
       // No stem holds '_', so a hashed name cannot meet a plain one.
       named.set(keepsStem ? `${stem}.yaml` : `${stem}_${shortHash(identityOf(item.manifest))}.yaml`, item);
     }

@@ -76,6 +76,7 @@ export class Cluster extends Construct {
       apis: [...new Set(apis)].sort(),
       clusterScopedKinds: valid.clusterScopedKinds ?? [],
       assignsIds: flavorOf(this).assignsIds,
+      nodeSetup: flavorOf(this).nodeSetup,
     };
     declare(this, CLUSTER, this._settings);
   }

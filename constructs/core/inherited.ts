@@ -56,12 +56,17 @@ export function bequeath(construct: IConstruct, props: InheritedProps): void {
   if (props.flavor ?? props.ingress) for (const api of impliedApis(construct)) declare(construct, PROVIDED_APIS, api);
 }
 
-export function inherited<K extends keyof InheritedProps>(construct: IConstruct, key: K): InheritedProps[K] {
+/** The nearest scope that sets a prop. */
+export function giverOf(construct: IConstruct, key: keyof InheritedProps): IConstruct | undefined {
   for (let scope: IConstruct | undefined = construct; scope; scope = scope.node.scope) {
-    const value = given.get(scope)?.[key];
-    if (value !== undefined) return value;
+    if (given.get(scope)?.[key] !== undefined) return scope;
   }
   return undefined;
+}
+
+export function inherited<K extends keyof InheritedProps>(construct: IConstruct, key: K): InheritedProps[K] {
+  const giver = giverOf(construct, key);
+  return giver && given.get(giver)?.[key];
 }
 
 export function flavorOf(construct: IConstruct): Flavor {

@@ -17,6 +17,7 @@ import {
   timeoutOf,
   type Wiring,
 } from './plan';
+import { isArgoHook } from './lifecycle';
 import { toolNamespaceOf } from './settings';
 
 export const ARGO_PATCH_FILE = `${BOOTSTRAP_UNIT}/argocd-cm.patch.json`;
@@ -44,7 +45,8 @@ function assignWaves({ stages }: UnitModel): void {
   const main = stages.findIndex(({ suffix }) => suffix === '');
   stages.forEach(({ items }, index) => {
     if (index !== main)
-      for (const { manifest } of items) annotate(manifest, WAVE, String((index - main) * WAVES_PER_STAGE));
+      for (const { manifest } of items)
+        if (!isArgoHook(manifest)) annotate(manifest, WAVE, String((index - main) * WAVES_PER_STAGE));
   });
 }
 

@@ -14,7 +14,7 @@ export function annotateLifecycle(cluster: ClusterModel): void {
   for (const { manifest, traits } of cluster.items) {
     const kind = groupKindOf(manifest);
     if (traits.protect ?? HOLDS_DATA.has(kind)) protect(manifest);
-    if (kind === 'Job.batch' && gitops !== 'none') {
+    if (kind === 'Job.batch' && gitops !== 'none' && !isArgoHook(manifest)) {
       // A Job cannot be changed. Either annotation recreates it, and only when an update is refused.
       if (gitops === 'argocd') addOptions(manifest, SYNC_OPTIONS, 'Force=true');
       else annotate(manifest, 'kustomize.toolkit.fluxcd.io/force', 'enabled');
@@ -23,6 +23,11 @@ export function annotateLifecycle(cluster: ClusterModel): void {
     }
     if (gitops === 'argocd' && isLarge(manifest, kind)) addOptions(manifest, SYNC_OPTIONS, 'ServerSideApply=true');
   }
+}
+
+/** Argo CD runs and orders a hook by its own annotations. */
+export function isArgoHook({ metadata }: Manifest): boolean {
+  return metadata.annotations?.['argocd.argoproj.io/hook'] !== undefined;
 }
 
 /** For both tools, whichever is in use: the data must also survive a move from one to the other. */
