@@ -1,1 +1,1 @@
-export {};
+export type { ImageOptions, ImagePath, MirrorExemptions } from '../../synth/images/settings';

@@ -1,3 +1,56 @@
-import type { ClusterModel } from '../model';
+import { ownMirrorsOf } from '../images/exemptions';
+import { reportEscapes, reportUnpinned, reportUnusedPaths, reportUnusedReleases } from '../images/findings';
+import { IMAGES, type Inventory } from '../images/inventory';
+import { readLock, readReleases } from '../images/records';
+import { ImageRewrite, type Records } from '../images/rewrite';
+import { type ClusterModel, MANUAL_STEPS, type ManualStep } from '../model';
+import { SlipwayError } from '../problems';
 
-export function rewriteImages(_cluster: ClusterModel): void {}
+/** Applies releases, digests and the mirror to every image, whoever made the object. */
+export function rewriteImages(cluster: ClusterModel): void {
+  const records = readRecords(cluster);
+  const rewrite = new ImageRewrite(cluster, records);
+  const incomplete = cluster.findings.some(({ severity = 'error' }) => severity === 'error');
+  const { items } = cluster;
+  const applyAll = (): void => items.forEach((item) => rewrite.apply(item));
+
+  // With nothing to change, the walk waits for a command that asks for the list.
+  const hasWork = rewrite.exemptions || records.lock || records.releases.size > 0 || rewrite.editor.unused.size > 0;
+  const toJSON = (): Inventory => {
+    if (!hasWork) applyAll();
+    const leftAlone = items.flatMap((item) => rewrite.leftAloneIn(item));
+    return { images: rewrite.uses, leftAlone, hasMirror: rewrite.exemptions !== undefined, incomplete };
+  };
+  cluster.declare(IMAGES, { toJSON });
+  if (!hasWork) return;
+
+  applyAll();
+  if (rewrite.exemptions) reportEscapes(cluster, rewrite, rewrite.exemptions);
+  if (rewrite.uses.some(({ mirrored }) => mirrored)) cluster.declare(MANUAL_STEPS, fillingStep(cluster));
+  if (incomplete) return;
+  reportUnusedPaths(cluster, rewrite);
+  reportUnusedReleases(cluster, rewrite.uses, records.releases);
+  if (records.lock) reportUnpinned(cluster, rewrite.uses);
+}
+
+function fillingStep(cluster: ClusterModel): ManualStep {
+  const isOwn = ownMirrorsOf(cluster).length > 0;
+  const pace = isOwn ? 'It runs in this cluster, so do it once the registry is ready; pods wait until then. ' : '';
+  return {
+    when: isOwn ? 'after' : 'before',
+    title: 'Fill the image mirror',
+    text: `Log in to the mirror with crane or skopeo, and copy the images. ${pace}Repeat it for each new image. A pull-through cache fills itself.`,
+    commands: [['npx', 'slipway', 'images', 'mirror', '--cluster', cluster.name]],
+  };
+}
+
+function readRecords(cluster: ClusterModel): Records {
+  const { projectDir } = cluster.platform.settings;
+  try {
+    return { releases: readReleases(projectDir, cluster.name), lock: readLock(projectDir) };
+  } catch (error) {
+    if (!(error instanceof SlipwayError)) throw error;
+    cluster.report(cluster.owner, { rule: 'image-record', cause: error.reason, fix: error.fix, source: error.source });
+    return { releases: new Map() };
+  }
+}

@@ -1,0 +1,29 @@
+import { INVENTORY, type Inventory, LEFT_ALONE } from '../../synth/images/inventory';
+import { compareText } from '../../synth/names';
+import { errorsIn, type Problem, SynthError } from '../../synth/problems';
+import { published, runApp } from '../app';
+
+export interface Survey {
+  readonly projectDir: string;
+  /** By cluster, sorted. */
+  readonly inventories: ReadonlyMap<string, Inventory>;
+  /** The warnings about what may pull past a mirror. */
+  readonly escapes: readonly Problem[];
+}
+
+/**
+ * Asks the program for its images. Errors of the later steps, such as a secret that is not sealed yet, change
+ * no image, and so do not stop a release.
+ */
+export function surveyImages(clusters: readonly string[] | undefined): Survey {
+  const reply = runApp({ mode: 'inspect', clusters, topics: [INVENTORY.name] });
+  const found = published(reply, INVENTORY).toSorted((a, b) => compareText(a.cluster, b.cluster));
+  const errors = errorsIn(reply.problems);
+  const isUnsound = found.some(({ value }) => value.incomplete) || errors.some(({ path }) => path === '');
+  if (isUnsound && errors.length > 0) throw new SynthError(errors);
+  return {
+    projectDir: reply.settings.projectDir,
+    inventories: new Map(found.map(({ cluster, value }) => [cluster, value])),
+    escapes: reply.problems.filter(({ rule }) => rule === LEFT_ALONE),
+  };
+}

@@ -1,0 +1,67 @@
+// How crane and skopeo are called. Both read credentials from their own files, so none is ever an argument.
+import { createHash } from 'node:crypto';
+import { findProgram } from '../../readers/manifests/programs';
+import { SlipwayError } from '../../synth/problems';
+
+/** A whole reference, with a tag or a digest but not both. */
+export interface Endpoint {
+  readonly reference: string;
+  /** Plain HTTP, or a certificate that cannot be verified, will do. */
+  readonly insecure: boolean;
+}
+
+export interface Tool {
+  readonly name: string;
+  /** The command that takes a password on standard input. */
+  readonly login: string;
+  lookUp(image: Endpoint): string[];
+  digestIn(output: Buffer): string;
+  /** Copies every architecture, and keeps the digests. */
+  copy(from: Endpoint, to: Endpoint): string[];
+}
+
+const when = (condition: boolean, flag: string): string[] => (condition ? [flag] : []);
+
+const TOOLS: readonly Tool[] = [
+  {
+    name: 'crane',
+    login: 'crane auth login HOST --username NAME --password-stdin',
+    lookUp: ({ reference, insecure }) => ['digest', ...when(insecure, '--insecure'), reference],
+    digestIn: (output) => output.toString().trim(),
+    copy: (from, to) => ['copy', ...when(from.insecure || to.insecure, '--insecure'), from.reference, to.reference],
+  },
+  {
+    name: 'skopeo',
+    login: 'skopeo login HOST --username NAME --password-stdin',
+    lookUp: ({ reference, insecure }) => [
+      'inspect',
+      '--raw',
+      ...when(insecure, '--tls-verify=false'),
+      `docker://${reference}`,
+    ],
+    digestIn: (output) => `sha256:${createHash('sha256').update(output).digest('hex')}`,
+    copy: (from, to) => [
+      'copy',
+      '--all',
+      '--preserve-digests',
+      '--quiet',
+      ...when(from.insecure, '--src-tls-verify=false'),
+      ...when(to.insecure, '--dest-tls-verify=false'),
+      `docker://${from.reference}`,
+      `docker://${to.reference}`,
+    ],
+  },
+];
+
+export const TOOL_NAMES = TOOLS.map(({ name }) => name);
+
+export function findTool(wanted: string | undefined): { tool: Tool; program: string } {
+  for (const tool of TOOLS) {
+    const program = (wanted ?? tool.name) === tool.name && findProgram(tool.name);
+    if (program) return { tool, program };
+  }
+  throw new SlipwayError(
+    wanted ? `${wanted} is not on PATH` : 'neither crane nor skopeo is on PATH',
+    'install crane (https://github.com/google/go-containerregistry) or skopeo (https://github.com/containers/skopeo)',
+  );
+}

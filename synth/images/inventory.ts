@@ -1,0 +1,50 @@
+// What the images step tells the `images` commands.
+import { topic } from '../ledger';
+
+export interface ImageUser {
+  readonly unit: string;
+  /** `Kind/namespace/name`. */
+  readonly object: string;
+}
+
+export interface ImageUse {
+  /** As it is in the output. */
+  readonly image: string;
+  /** With its release and its digest, but before any mirror. */
+  readonly source: string;
+  /** As the program has it. */
+  readonly declared: string;
+  readonly mirrored: boolean;
+  /** Why it is not mirrored, in a cluster that has a mirror. */
+  readonly exempt?: string;
+  /** Its tag comes from `slipway images set`. */
+  readonly released: boolean;
+  /** Its digest comes from the lock. */
+  readonly pinned: boolean;
+  /** Its pull policy is Never, so it need not be in any registry. */
+  readonly local: boolean;
+  readonly users: ImageUser[];
+}
+
+/** A value that looks like an image, and was not touched. */
+export interface LeftAlone extends ImageUser {
+  readonly value: string;
+  /** With `path`, the entry of `imageOptions.paths` that makes it an image. */
+  readonly kind: string;
+  readonly path: string;
+}
+
+export interface Inventory {
+  readonly images: readonly ImageUse[];
+  readonly leftAlone: readonly LeftAlone[];
+  readonly hasMirror: boolean;
+  /** An error before this step may have kept objects from being made. */
+  readonly incomplete: boolean;
+}
+
+/** The rule that warns of what may pull past a mirror. */
+export const LEFT_ALONE = 'image-left-alone';
+
+export const IMAGES = topic<{ toJSON(): Inventory }>('images');
+/** The same topic, as a command receives it. */
+export const INVENTORY = topic<Inventory>(IMAGES.name);

@@ -1,0 +1,77 @@
+// What a unit needs in order to run: its dependencies, and the units that define what its objects refer to.
+import { kindDefinedBy } from '../kinds';
+import { fieldsAt, groupKindOf, listAt, type Manifest, textAt, valueAt } from '../manifest';
+import type { ClusterModel, Item, UnitModel } from '../model';
+
+/** Stands for the class that an object gets if it names none. */
+const DEFAULT = '(default)';
+
+/** What the secrets step, which runs later, turns a Secret into. */
+const SECRET_KINDS: Readonly<Record<string, readonly string[]>> = {
+  sealed: ['SealedSecret.bitnami.com'],
+  external: ['ExternalSecret.external-secrets.io'],
+};
+
+function provisionsOf(manifest: Manifest): string[] {
+  const isDefault = Object.entries(manifest.metadata.annotations ?? {}).some(
+    ([key, value]) => key.endsWith('/is-default-class') && value === 'true',
+  );
+  return [
+    `${manifest.kind}/${manifest.metadata.name}`,
+    ...(isDefault ? [`${manifest.kind}/${DEFAULT}`] : []),
+    ...[kindDefinedBy(manifest)?.groupKind ?? []].flat(),
+  ];
+}
+
+function referencesOf(manifest: Manifest, { settings }: ClusterModel): string[] {
+  const { kind, metadata } = manifest;
+  const spec = fieldsAt(manifest, 'spec');
+  const named = (target: string, name: string | undefined): string[] => (name ? [`${target}/${name}`] : []);
+  const claims = kind === 'PersistentVolumeClaim' ? [manifest] : listAt(spec, 'volumeClaimTemplates');
+  const store = kind === 'Secret' ? valueAt(settings.secrets, 'store') : undefined;
+  return [
+    groupKindOf(manifest),
+    ...named('Namespace', metadata.namespace),
+    ...(kind === 'Secret' ? (SECRET_KINDS[settings.secrets?.backend ?? ''] ?? []) : []),
+    ...(typeof store === 'string' ? [`ClusterSecretStore/${store}`, `SecretStore/${store}`] : []),
+    ...claims.flatMap((claim) => named('StorageClass', textAt(claim, 'spec', 'storageClassName') ?? DEFAULT)),
+    ...named('CSIDriver', kind === 'StorageClass' ? textAt(manifest, 'provisioner') : undefined),
+    ...named('IngressClass', kind === 'Ingress' ? (textAt(spec, 'ingressClassName') ?? DEFAULT) : undefined),
+    ...listAt(spec, 'parentRefs').flatMap((parent) => named('Gateway', textAt(parent, 'name'))),
+    ...named('GatewayClass', textAt(spec, 'gatewayClassName')),
+    ...named('ClusterIssuer', metadata.annotations?.['cert-manager.io/cluster-issuer']),
+    ...named('Issuer', metadata.annotations?.['cert-manager.io/issuer']),
+    ...named(textAt(spec, 'issuerRef', 'kind') ?? 'Issuer', textAt(spec, 'issuerRef', 'name')),
+  ];
+}
+
+/**
+ * The units that the given objects need, directly or not. The objects' own unit is among them only if
+ * another part of it is needed.
+ */
+export function unitsNeededBy(cluster: ClusterModel, start: readonly Item[]): Set<UnitModel> {
+  const providers = new Map<string, Item[]>();
+  for (const item of cluster.items) {
+    for (const key of provisionsOf(item.manifest)) {
+      if (!providers.get(key)?.push(item)) providers.set(key, [item]);
+    }
+  }
+  const own = new Set(start);
+  const needed = new Set<UnitModel>();
+  const addNeedsOf = (item: Item): void => {
+    for (const key of referencesOf(item.manifest, cluster)) {
+      for (const provider of providers.get(key) ?? []) {
+        const isOwnNamespace = provider.unit === item.unit && provider.manifest.kind === 'Namespace';
+        if (!own.has(provider) && !isOwnNamespace) needed.add(provider.unit);
+      }
+    }
+    for (const earlier of item.unit.dependsOn) needed.add(earlier);
+  };
+  start.forEach(addNeedsOf);
+  // The loop also sees the units that it adds.
+  for (const unit of needed) {
+    unit.items.forEach(addNeedsOf);
+    for (const earlier of unit.dependsOn) needed.add(earlier);
+  }
+  return needed;
+}
