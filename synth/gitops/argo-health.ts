@@ -6,6 +6,7 @@ export const APPLICATION_HEALTH_KEY = 'resource.customizations.health.argoproj.i
 /**
  * How the root judges a unit's Application. `Progressing` holds the later waves. `Degraded` ends the root's attempt:
  * its retry takes the newest commit, and skips what is in sync, so the later waves are held no longer.
+ * Argo CD's Lua has no string library.
  */
 export const APPLICATION_HEALTH = `local limit = tonumber((obj.metadata.annotations or {})["${GATE_ANNOTATION}"] or "")
 if limit == nil then
@@ -19,9 +20,14 @@ if sync.status == "Synced" and (health.status == "Healthy" or health.status == "
   return { status = "Healthy" }
 end
 
+local os = require("os")
+local function older(time, seconds)
+  return time ~= nil and time < os.date("!%Y-%m-%dT%H:%M:%SZ", os.time() - seconds)
+end
+
 for _, condition in ipairs(status.conditions or {}) do
-  if condition.type == "ComparisonError" and (condition.message or ""):find("path does not exist", 1, true) then
-    return { status = "Degraded", message = "Its folder has left Git" }
+  if condition.type == "ComparisonError" and sync.status == "Unknown" and older(condition.lastTransitionTime, 15) then
+    return { status = "Degraded", message = "Its folder cannot be read from Git" }
   end
 end
 
@@ -30,11 +36,7 @@ if health.status == "Degraded" and sync.status == "Synced" and applied ~= nil an
   return { status = "Degraded", message = "It has failed, and Git has moved on" }
 end
 
-local since = obj.metadata.creationTimestamp or ""
-if (health.lastTransitionTime or "") > since then
-  since = health.lastTransitionTime
-end
-if since ~= "" and since < os.date("!%Y-%m-%dT%H:%M:%SZ", os.time() - limit) then
+if older(health.lastTransitionTime or obj.metadata.creationTimestamp, limit) then
   return { status = "Degraded", message = "Not ready after " .. limit .. " seconds" }
 end
 return { status = "Progressing", message = "Other units wait for this one" }
