@@ -1,1 +1,15 @@
-export {};
+export type { AccessRule } from './access';
+export { StatefulApp, type StatefulAppProps, WebApp, type WebAppProps, Worker, type WorkerProps } from './apps';
+export type { Autoscale } from './autoscale';
+export type { DisruptionBudget, MetricsOptions } from './companions';
+export type { HelperProps, SidecarProps } from './container';
+export type { DeployJobProps } from './deploy-jobs';
+export type { EnvSource, EnvValue, PodText, ValueSource } from './env';
+export { CronJob, type CronJobProps, Job, type JobProps } from './jobs';
+export type { NetworkPeer, NetworkPolicyOptions } from './network';
+export type { Toleration } from './placement';
+export type { PodProps } from './pod-props';
+export type { PortOptions } from './ports';
+export type { Probe, ProbeOptions } from './probes';
+export type { ComputeResources } from './resources';
+export type { Volume } from './volumes';

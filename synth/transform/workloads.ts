@@ -1,3 +1,24 @@
 import type { ClusterModel } from '../model';
+import { checkExclusiveClaims, warnOfFixedIds } from '../workloads/foreign';
+import { lookupOf } from '../workloads/lookup';
+import { deriveNetworkPolicies } from '../workloads/network';
+import { OWN_WORKLOAD, restartOnConfigChange } from '../workloads/restart';
 
-export function completeWorkloads(_cluster: ClusterModel): void {}
+/** Does for workloads what takes a view of the whole cluster. */
+export function completeWorkloads(cluster: ClusterModel): void {
+  const { items } = cluster;
+  const owners = new Set(cluster.declared(OWN_WORKLOAD).map(({ owner }) => owner));
+  restartOnConfigChange(
+    items,
+    items.filter(({ owner }) => owners.has(owner)),
+  );
+  deriveNetworkPolicies(cluster, items);
+  const claimOf = lookupOf(items, 'PersistentVolumeClaim');
+  const { assignsIds } = cluster.settings;
+  if (!claimOf && !assignsIds) return;
+  for (const item of items) {
+    if (owners.has(item.owner)) continue;
+    if (assignsIds) warnOfFixedIds(cluster, item);
+    if (claimOf) checkExclusiveClaims(cluster, item, claimOf);
+  }
+}

@@ -1,0 +1,43 @@
+import type { Construct } from 'constructs';
+import { Replicated, REPLICATED_PROPS, type ReplicatedProps, SERVING_PROPS, type ServingProps } from './replicated';
+
+export interface WebAppProps extends ServingProps {}
+export interface WorkerProps extends ReplicatedProps {}
+export interface StatefulAppProps extends ServingProps {}
+
+/**
+ * A Deployment with a Service and, if it is exposed, a route.
+ * @example
+ * new WebApp(cluster, 'shop', { image: 'ghcr.io/acme/shop:1.4.2', port: 8080, expose: true });
+ */
+export class WebApp extends Replicated {
+  constructor(scope: Construct, id: string, props: WebAppProps) {
+    super(scope, id, props, SERVING_PROPS, { kind: 'Deployment', portName: 'http', defaultPort: 8080 });
+  }
+}
+
+/**
+ * A Deployment that serves nobody. It gets a Service only if it has `ports`, as for metrics.
+ * @example
+ * new Worker(cluster, 'mailer', { image: 'ghcr.io/acme/shop:1.4.2', args: ['send-mail'], replicas: 2 });
+ */
+export class Worker extends Replicated {
+  constructor(scope: Construct, id: string, props: WorkerProps) {
+    super(scope, id, props, REPLICATED_PROPS, { kind: 'Deployment', portName: 'http' });
+  }
+}
+
+/**
+ * A StatefulSet: each replica has a stable name under the Service `<id>-headless`, and claims of its own.
+ * @example
+ * new StatefulApp(cluster, 'cache', {
+ *   image: 'valkey/valkey:8',
+ *   port: 6379,
+ *   volumes: { data: { path: '/data', size: '5Gi' } },
+ * });
+ */
+export class StatefulApp extends Replicated {
+  constructor(scope: Construct, id: string, props: StatefulAppProps) {
+    super(scope, id, props, SERVING_PROPS, { kind: 'StatefulSet', portName: 'main' });
+  }
+}

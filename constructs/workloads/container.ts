@@ -1,0 +1,114 @@
+import { Duration } from 'cdk8s';
+import { parseImage } from '../../synth/images/reference';
+import * as is from '../../synth/props';
+import { ENV, ENV_SOURCES, type EnvSource, type EnvValue, POD_TEXT, type PodText } from './env';
+import { type PlusPart, plusPart } from './objects';
+import { type Ports, PORTS } from './ports';
+import { PROBE_PROPS, type ProbeProps } from './probes';
+import { COMPUTE_RESOURCES, type ComputeResources } from './resources';
+import { ABSOLUTE_PATH } from './volumes';
+
+/** What every container takes. */
+export interface ProcessProps {
+  /** @default - the image's entry point */
+  readonly command?: readonly PodText[];
+  /** @default - the image's */
+  readonly args?: readonly PodText[];
+  /** @default - the image's */
+  readonly workingDir?: string;
+  /**
+   * A value that holds a credential goes into a Secret.
+   * @default - none
+   */
+  readonly env?: Readonly<Record<string, EnvValue | undefined>>;
+  /** @default - none */
+  readonly envFrom?: readonly EnvSource[];
+  /**
+   * Content by absolute path. A file that holds a credential goes into a Secret.
+   * @default - none
+   */
+  readonly files?: Readonly<Record<string, string | Uint8Array>>;
+  /** @default - requests of 10m CPU and 64Mi of memory, and a limit of 1Gi of memory */
+  readonly resources?: ComputeResources;
+  /** @default - `Always` for the tag `latest`, or else `IfNotPresent` */
+  readonly imagePullPolicy?: 'Always' | 'IfNotPresent' | 'Never';
+  /**
+   * Let the container write only to `/tmp` and to its volumes.
+   * @default false
+   */
+  readonly readOnlyRoot?: boolean;
+}
+
+/** What a container takes that keeps running. */
+export interface ListenerProps extends ProbeProps {
+  /**
+   * Ports by name. Each is also a port of the Service.
+   * @default - none
+   */
+  readonly ports?: Ports;
+  /**
+   * A command to run, or a time to wait (Kubernetes 1.30 or later), before the container is told to stop.
+   * @default - none
+   */
+  readonly preStop?: readonly string[] | Duration;
+}
+
+/** An init container, a sidecar, or a job that goes with a deploy. */
+export interface HelperProps extends ProcessProps {
+  /** @default - the main container's image, and with it that one's env, files and volumes */
+  readonly image?: string;
+  /**
+   * Paths for the workload's volumes, by their names.
+   * @default - none, besides those that come with the main container's image
+   */
+  readonly mounts?: Readonly<Record<string, string>>;
+}
+
+export interface SidecarProps extends HelperProps, ListenerProps {}
+
+/** Containers by name. A cdk8s-plus `Container` will do too. */
+export type Containers<P> = Readonly<Record<string, P | PlusPart | undefined>>;
+
+export const IMAGE = is.textThat(
+  "an image such as 'ghcr.io/acme/shop:1.4.2'",
+  (image) => parseImage(image) !== undefined,
+);
+
+export const PROCESS_PROPS: is.Shape<ProcessProps> = {
+  command: is.listOf(POD_TEXT),
+  args: is.listOf(POD_TEXT),
+  workingDir: is.text,
+  env: ENV,
+  envFrom: ENV_SOURCES,
+  files: is.mapOf(
+    is.required(
+      is.either(
+        is.anyText,
+        is.satisfying('a Buffer', (value) => value instanceof Uint8Array),
+      ),
+    ),
+    ABSOLUTE_PATH,
+  ),
+  resources: COMPUTE_RESOURCES,
+  imagePullPolicy: is.oneOf(['Always', 'IfNotPresent', 'Never']),
+  readOnlyRoot: is.flag,
+};
+
+export const LISTENER_PROPS: is.Shape<ListenerProps> = {
+  ...PROBE_PROPS,
+  ports: PORTS,
+  preStop: is.either(is.listOf(is.anyText), is.duration),
+};
+
+export const HELPER_PROPS: is.Shape<HelperProps> = { ...PROCESS_PROPS, image: IMAGE, mounts: is.mapOf(ABSOLUTE_PATH) };
+
+export function containers<P>(shape: is.Shape<P>): is.Expectation {
+  const plus = plusPart('Container', (part) => 'image' in part);
+  return is.mapOf(is.either(plus, is.objectOf(shape)), is.dnsLabel);
+}
+
+export function lifecycleOf({ preStop }: ListenerProps): Record<string, unknown> | undefined {
+  if (!preStop) return undefined;
+  if (!(preStop instanceof Duration)) return { preStop: { exec: { command: preStop } } };
+  return { preStop: { sleep: { seconds: Math.ceil(preStop.toSeconds({ integral: false })) } } };
+}

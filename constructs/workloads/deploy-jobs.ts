@@ -1,0 +1,36 @@
+// Jobs that run before and after a workload is deployed.
+import { Construct } from 'constructs';
+import { mark } from '../../synth/ledger';
+import { annotate } from '../../synth/manifest';
+import { shorten } from '../../synth/names';
+import * as is from '../../synth/props';
+import type { Subject } from './companions';
+import { HELPER_PROPS, type HelperProps } from './container';
+import { DEPLOY_DEADLINE, jobSpecOf, RUN_PROPS, type RunProps } from './job-spec';
+import type { Pod } from './pod';
+import { entriesOf } from './ports';
+import { addWorkload, subjectOf } from './subject';
+
+export interface DeployJobProps extends HelperProps, RunProps {}
+
+export type DeployJobs = Readonly<Record<string, DeployJobProps | undefined>>;
+
+export const DEPLOY_JOBS = is.mapOf(is.objectOf<DeployJobProps>({ ...HELPER_PROPS, ...RUN_PROPS }), is.dnsLabel);
+
+export function addDeployJobs(
+  owner: Construct,
+  app: Subject,
+  pod: Pod,
+  phase: 'before' | 'after',
+  jobs?: DeployJobs,
+): void {
+  entriesOf(jobs).forEach(([id, props], weight) => {
+    const scope = new Construct(owner, `${phase}-${id}`);
+    const subject = subjectOf({ name: shorten(`${app.name}-${id}`), namespace: app.namespace });
+    const template = pod.jobTemplate(scope, subject, id, props);
+    // A changed Job is run again, so this ties a job with an image of its own to each release.
+    if (props.image !== undefined) annotate(template, 'slipway/release', pod.release);
+    const spec = jobSpecOf(template, props, DEPLOY_DEADLINE);
+    mark(addWorkload(scope, 'batch/v1', 'Job', subject, subject.selector, spec), { phase, weight });
+  });
+}

@@ -1,0 +1,191 @@
+import type { IConstruct } from 'constructs';
+import { report } from '../../synth/ledger';
+import { type Fields, isFields } from '../../synth/manifest';
+import * as is from '../../synth/props';
+import { hasReference } from '../../synth/secrets/references';
+import type { Contents } from './contents';
+import {
+  isPlusPart,
+  type NamedObject,
+  objectOfKind,
+  type ObjectRef,
+  objectRef,
+  type PlusPart,
+  plusPart,
+  renderPlus,
+  use,
+  type User,
+  useSecret,
+} from './objects';
+
+export interface SecretRef {
+  readonly secret: ObjectRef;
+  /**
+   * What makes the Secret in the cluster, such as an operator's resource. The workload comes after it.
+   * @default - the Secret must be in the platform, or among the Cluster's `existing`
+   */
+  readonly madeBy?: IConstruct;
+  /** @default false */
+  readonly optional?: boolean;
+}
+
+/** A value that the cluster supplies. */
+export type ValueSource =
+  | (SecretRef & { readonly key: string })
+  | { readonly configMap: ObjectRef; readonly key: string; readonly optional?: boolean }
+  /** A field of the pod, such as `metadata.name` or `status.podIP`. */
+  | { readonly field: string }
+  | PlusEnvValue;
+
+/** A cdk8s-plus `EnvValue`. */
+export interface PlusEnvValue {
+  readonly value?: unknown;
+  readonly valueFrom?: unknown;
+}
+
+/** A string, which arrives as written, or parts that the kubelet joins. `{ env }` is another of the variables. */
+export type PodText = string | readonly (string | ValueSource | { readonly env: string })[];
+
+export type EnvValue = PodText | number | boolean | ValueSource;
+
+/** Every key of an object, as variables. A cdk8s-plus Secret, ConfigMap or `EnvFrom` will do too. */
+export type EnvSource =
+  | (SecretRef & { readonly prefix?: string })
+  | { readonly configMap: ObjectRef; readonly prefix?: string; readonly optional?: boolean }
+  | NamedObject
+  | PlusPart;
+
+/** An object that has the first prop of its shape, which tells it from the other choices. */
+export function variant(shape: Readonly<Record<string, is.Expectation>>): is.Expectation {
+  const [key = ''] = Object.keys(shape);
+  const expected = `{ ${Object.keys(shape).join(', ')} }`;
+  return { ...is.objectOf(shape), expected, accepts: (value) => isFields(value) && value[key] !== undefined };
+}
+
+const ENV_NAME = is.textThat("letters, digits, '_', '-' and '.', with no digit first", (name) =>
+  /^[-._a-zA-Z][-._a-zA-Z0-9]*$/.test(name),
+);
+const KEY = is.required(is.textThat("a key of letters, digits, '_', '-' and '.'", (key) => /^[-.\w]+$/.test(key)));
+
+const VALUE_SOURCE = is.either(
+  variant({ secret: objectRef('Secret'), madeBy: is.construct, key: KEY, optional: is.flag }),
+  variant({ configMap: objectRef('ConfigMap'), key: KEY, optional: is.flag }),
+  variant({ field: is.text }),
+  is.satisfying('a cdk8s-plus EnvValue', (value) => isFields(value) && 'valueFrom' in value),
+);
+
+export const POD_TEXT = is.either(is.anyText, {
+  ...is.listOf(is.either(is.anyText, VALUE_SOURCE, variant({ env: ENV_NAME }))),
+  expected: 'a list of parts',
+});
+
+export const ENV = is.mapOf(
+  is.either(POD_TEXT, is.satisfying('a number', Number.isFinite), is.flag, VALUE_SOURCE),
+  ENV_NAME,
+);
+
+export const ENV_SOURCES = is.listOf(
+  is.either(
+    objectOfKind('Secret', 'ConfigMap'),
+    plusPart('EnvFrom', (part) => 'prefix' in part),
+    variant({ secret: objectRef('Secret'), madeBy: is.construct, prefix: ENV_NAME, optional: is.flag }),
+    variant({ configMap: objectRef('ConfigMap'), prefix: ENV_NAME, optional: is.flag }),
+  ),
+);
+
+/** The kubelet replaces `$(NAME)` and halves `$$`. A `$` at the end is doubled only if more text follows. */
+export function escapeExpansion(text: string, isLast = true): string {
+  return text.replace(isLast ? /\$(?=[$(])/g : /\$(?=[$(]|$)/g, '$$$$');
+}
+
+export function envSourceOf(user: User, source: EnvSource): Fields {
+  if ('node' in source)
+    return { [source.kind === 'Secret' ? 'secretRef' : 'configMapRef']: { name: use(user, source) } };
+  if (isPlusPart(source)) return renderPlus('EnvFromSource', source);
+  const { prefix, optional } = source;
+  return 'secret' in source
+    ? { prefix, secretRef: { name: useSecret(user, source), optional } }
+    : { prefix, configMapRef: { name: use(user, source.configMap), optional } };
+}
+
+/** The variables of one container. */
+export class Environment {
+  /** In order: the kubelet knows only the variables above the one that it expands. */
+  private readonly variables = new Map<string, Fields>();
+  private readonly pending: Map<string, EnvValue>;
+  private helpers = 0;
+
+  constructor(
+    private readonly scope: User,
+    private readonly contents: Contents,
+    env: Readonly<Record<string, EnvValue | undefined>> = {},
+    private readonly hasSources = false,
+  ) {
+    this.pending = new Map(Object.entries(env).filter((entry): entry is [string, EnvValue] => entry[1] !== undefined));
+  }
+
+  /** Takes over another container's variables, but for those that this one sets itself. */
+  inherit(base: Environment): void {
+    for (const [name, variable] of base.variables) if (!this.pending.has(name)) this.variables.set(name, variable);
+    this.helpers = base.helpers;
+  }
+
+  /** Text for `command` or `args`. Secret values and sources reach it through variables. */
+  expandable(text: PodText): string {
+    const parts = typeof text === 'string' ? [text] : text;
+    const expand = (part: (typeof parts)[number], index: number): string => {
+      if (typeof part === 'string' && !hasReference(part)) return escapeExpansion(part, index === parts.length - 1);
+      if (typeof part !== 'string' && 'env' in part) return `$(${this.need(part.env)})`;
+      const name = `SLIPWAY_VALUE_${++this.helpers}`;
+      this.define(name, part);
+      return `$(${name})`;
+    };
+    return parts.map(expand).join('');
+  }
+
+  toJson(): Fields[] | undefined {
+    for (const name of this.pending.keys()) this.need(name);
+    return this.variables.size > 0 ? [...this.variables.values()] : undefined;
+  }
+
+  private need(name: string): string {
+    const value = this.pending.get(name);
+    if (value !== undefined) {
+      this.pending.delete(name);
+      this.define(name, value);
+    } else if (!this.variables.has(name) && !this.hasSources) {
+      report(this.scope, {
+        rule: 'invalid-prop',
+        cause: `{ env: '${name}' } names a variable that is not in env, or that needs itself`,
+        fix: 'define it in env',
+      });
+    }
+    return name;
+  }
+
+  private define(name: string, value: EnvValue): void {
+    this.variables.set(name, { name, ...this.resolve(name, value) });
+  }
+
+  private resolve(name: string, value: EnvValue): Fields {
+    if (typeof value === 'string' && hasReference(value)) {
+      return { valueFrom: this.contents.addSecretValue(name, value) };
+    }
+    if (typeof value !== 'object') return { value: escapeExpansion(String(value)) };
+    if (isParts(value)) return { value: this.expandable(value) };
+    if ('field' in value) return { valueFrom: { fieldRef: { apiVersion: 'v1', fieldPath: value.field } } };
+    if ('key' in value) {
+      const { key, optional } = value;
+      return 'secret' in value
+        ? { valueFrom: { secretKeyRef: { name: useSecret(this.scope, value), key, optional } } }
+        : { valueFrom: { configMapKeyRef: { name: use(this.scope, value.configMap), key, optional } } };
+    }
+    // In cdk8s-plus, `$(NAME)` is meant to be expanded.
+    if (typeof value.value === 'string' && hasReference(value.value)) return this.resolve(name, value.value);
+    return { value: value.value, valueFrom: value.valueFrom };
+  }
+}
+
+function isParts(value: EnvValue): value is Exclude<PodText, string> {
+  return Array.isArray(value);
+}

@@ -1,0 +1,80 @@
+import type { Duration } from 'cdk8s';
+import * as is from '../../synth/props';
+import { COMMON_PROPS, type CommonProps } from '../core/unit';
+import { ACCESS_PROPS, type AccessProps } from './access';
+import {
+  type Containers,
+  containers,
+  HELPER_PROPS,
+  type HelperProps,
+  IMAGE,
+  LISTENER_PROPS,
+  PROCESS_PROPS,
+  type ProcessProps,
+  type SidecarProps,
+} from './container';
+import { type ObjectRef, objectRef } from './objects';
+import { type Labels, LABELS, PLACEMENT_PROPS, type PlacementProps } from './placement';
+import { type Volume, VOLUMES } from './volumes';
+
+/** The description of a pod, which every kind of workload takes. */
+export interface PodProps extends CommonProps, ProcessProps, PlacementProps, AccessProps {
+  /** Image of the main container. `registry.image(name)` also brings the pull secret. */
+  readonly image: string;
+  /**
+   * Volumes by name.
+   * @default - only an empty `/tmp`
+   */
+  readonly volumes?: Readonly<Record<string, Volume | undefined>>;
+  /**
+   * Run one after another, in this order, before the main container.
+   * @default - none
+   */
+  readonly initContainers?: Containers<HelperProps>;
+  /** @default - none */
+  readonly sidecars?: Containers<SidecarProps>;
+  /**
+   * The id that the containers run as. It is left out where the cluster assigns ids, as OpenShift does.
+   * @default 1000
+   */
+  readonly user?: number;
+  /**
+   * Their group, which also owns the volumes.
+   * @default - the same as `user`
+   */
+  readonly group?: number;
+  /**
+   * For the workload and its pods, and never for a selector.
+   * @default - none
+   */
+  readonly labels?: Labels;
+  /** @default - none */
+  readonly podAnnotations?: Readonly<Record<string, string>>;
+  /**
+   * For images from a registry that the platform does not describe.
+   * @default - none
+   */
+  readonly pullSecrets?: readonly ObjectRef[];
+  /**
+   * How long a container may take to stop.
+   * @default - 30 seconds
+   */
+  readonly gracePeriod?: Duration;
+}
+
+export const POD_PROPS: is.Shape<PodProps> = {
+  ...COMMON_PROPS,
+  ...PROCESS_PROPS,
+  ...PLACEMENT_PROPS,
+  ...ACCESS_PROPS,
+  image: is.required(IMAGE),
+  volumes: VOLUMES,
+  initContainers: containers(HELPER_PROPS),
+  sidecars: containers<SidecarProps>({ ...HELPER_PROPS, ...LISTENER_PROPS }),
+  user: is.integer(1),
+  group: is.integer(0),
+  labels: LABELS,
+  podAnnotations: is.mapOf(is.anyText),
+  pullSecrets: is.listOf(objectRef('Secret')),
+  gracePeriod: is.duration,
+};

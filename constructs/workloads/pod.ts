@@ -1,0 +1,270 @@
+import type { Construct } from 'constructs';
+import { report } from '../../synth/ledger';
+import { type Fields, fieldsAt, listAt, textAt } from '../../synth/manifest';
+import { shorten, shortHash } from '../../synth/names';
+import { CONFIG_HASH, configHashOf } from '../../synth/workloads/restart';
+import { clusterOf } from '../core/cluster';
+import { Resource } from '../core/resource';
+import { pullSecretFor } from '../registry/pull-secret';
+import { addAccess } from './access';
+import { secondsOf, type Subject } from './companions';
+import { type Containers, type HelperProps, lifecycleOf, type ListenerProps, type SidecarProps } from './container';
+import { Contents } from './contents';
+import { Environment, envSourceOf } from './env';
+import { isPlusPart, type PlusPart, renderPlus, use, type User } from './objects';
+import { type Labels, placementOf } from './placement';
+import type { PodProps } from './pod-props';
+import { checkPorts, entriesOf, type NamedPort, namedPorts } from './ports';
+import { probesOf } from './probes';
+import { resourcesOf } from './resources';
+import { containerSecurity, podSecurity } from './security';
+import { checkVolume, claimSpecOf, isShareable, sourceOf, type Volume } from './volumes';
+
+const SCRATCH = { name: 'slipway-tmp', mountPath: '/tmp' };
+const FIRST_NATIVE_SIDECAR_MINOR = 29;
+
+export interface PodOptions {
+  /** The pod runs to an end, so its sidecars must stop with it. */
+  readonly finishes?: boolean;
+  /** Each replica gets claims of its own. */
+  readonly claimsPerReplica?: boolean;
+}
+
+interface Built {
+  readonly json: Fields;
+  readonly env: Environment;
+  readonly envFrom: readonly Fields[];
+  readonly mounts: readonly Fields[];
+}
+
+/** Turns a pod's description into a template, and makes the objects that the pod needs. */
+export class Pod {
+  /** Of all containers, the main one's first. */
+  readonly ports: NamedPort[] = [];
+  readonly claimTemplates: Fields[] = [];
+  /** Names of the volumes whose claims only one node can use. */
+  readonly exclusiveVolumes: string[] = [];
+  readonly labels: Labels;
+  readonly template: { readonly metadata: Fields; readonly spec: Fields };
+  private readonly volumes = new Map<string, Fields>();
+  private readonly contents: Contents;
+  private readonly main: Built;
+  private readonly common: Fields;
+
+  constructor(
+    private readonly scope: User,
+    private readonly subject: Subject,
+    private readonly props: Partial<PodProps & ListenerProps>,
+    private readonly options: PodOptions = {},
+  ) {
+    this.contents = new Contents(scope, subject);
+    this.labels = this.checkedLabels();
+    const mounts = entriesOf(props.volumes).map(([name, volume]) => this.addVolume(name, volume));
+    this.main = this.build(subject.name, { ...props, image: props.image ?? 'missing' }, this.contents, mounts);
+    const initContainers = this.helpers(props.initContainers);
+    const sidecars = this.helpers(props.sidecars);
+    const containers = [this.main.json];
+    if (!options.finishes) containers.push(...sidecars);
+    else if (sidecars.length > 0) initContainers.push(...this.asNative(sidecars));
+    checkPorts(scope, this.ports);
+    this.checkNames([...initContainers, ...containers]);
+    this.common = {
+      ...placementOf(props),
+      ...addAccess(scope, subject, props),
+      securityContext: podSecurity(scope, { ...props, ports: this.ports.map(({ port }) => port) }),
+      // Variables such as REDIS_PORT=tcp://... would be taken for the app's own settings.
+      enableServiceLinks: false,
+      terminationGracePeriodSeconds: secondsOf(props.gracePeriod),
+    };
+    this.template = this.templateOf(this.labels, initContainers, containers, [this.contents]);
+  }
+
+  /** Changes when the main container's image does. */
+  get release(): string {
+    return shortHash(String(this.props.image));
+  }
+
+  /** The template of a job that goes with this pod. It gets no claim unasked, since the old pod still holds it. */
+  jobTemplate(scope: Construct, subject: Subject, name: string, props: HelperProps): Pod['template'] {
+    const contents = new Contents(scope, subject, 'slipway-job');
+    const hasNoClaim = ({ name }: Fields): boolean => !this.isClaim(String(name));
+    const { json } = this.helper(name, props, contents, this.main.mounts.filter(hasNoClaim));
+    for (const volume of Object.keys(props.mounts ?? {})) {
+      if (!this.claimTemplates.some((claim) => textAt(claim, 'metadata', 'name') === volume)) continue;
+      this.complain(`the job ${name} mounts ${volume}, of which each replica has its own`, 'use an init container');
+    }
+    return this.templateOf(subject.selector, [], [json], [this.contents, contents]);
+  }
+
+  private templateOf(labels: Labels, init: Fields[], containers: Fields[], contents: Contents[]): Pod['template'] {
+    const mounted = new Set(
+      [...init, ...containers].flatMap((one) => listAt(one, 'volumeMounts').map(({ name }) => name)),
+    );
+    const known = [
+      [SCRATCH.name, { emptyDir: {} }] as const,
+      ...this.volumes,
+      ...contents.flatMap((one) => [...one.volumes]),
+    ];
+    const volumes = known.filter(([name]) => mounted.has(name)).map(([name, source]) => ({ ...source, name }));
+    const configs = contents.flatMap(({ config }) => (config ? [config] : []));
+    const { podAnnotations, pullSecrets = [] } = this.props;
+    const pulling = new Set([
+      ...pullSecrets.map((secret) => use(this.scope, secret)),
+      ...[...init, ...containers].flatMap(({ image }) => pullSecretFor(this.scope, String(image)) ?? []),
+    ]);
+    return {
+      metadata: {
+        labels,
+        annotations: configs.length > 0 ? { ...podAnnotations, [CONFIG_HASH]: configHashOf(configs) } : podAnnotations,
+      },
+      spec: {
+        ...this.common,
+        imagePullSecrets: pulling.size > 0 ? [...pulling].map((name) => ({ name })) : undefined,
+        initContainers: init.length > 0 ? init : undefined,
+        containers,
+        volumes: volumes.length > 0 ? volumes : undefined,
+      },
+    };
+  }
+
+  private addVolume(name: string, volume: Volume): Fields {
+    const { scope, subject } = this;
+    checkVolume(scope, name, volume);
+    if (volume.size === undefined) {
+      this.volumes.set(name, sourceOf(scope, volume));
+    } else if (this.options.claimsPerReplica) {
+      // With these two, the template equals what the API server stores, and Argo CD sees no drift.
+      const head = { apiVersion: 'v1', kind: 'PersistentVolumeClaim' };
+      this.claimTemplates.push({ ...head, metadata: { name }, spec: claimSpecOf(scope, volume) });
+    } else {
+      const claim = new Resource(scope, `claim-${name}`, {
+        apiVersion: 'v1',
+        kind: 'PersistentVolumeClaim',
+        metadata: { name: shorten(`${subject.name}-${name}`), namespace: subject.namespace, labels: subject.selector },
+        spec: claimSpecOf(scope, volume),
+      });
+      this.volumes.set(name, { persistentVolumeClaim: { claimName: claim.name } });
+    }
+    if (this.volumes.get(name)?.persistentVolumeClaim && !isShareable(volume)) this.exclusiveVolumes.push(name);
+    return { name, mountPath: volume.path, subPath: volume.subPath, readOnly: volume.readOnly };
+  }
+
+  private isClaim(name: string): boolean {
+    const isTemplate = this.props.volumes?.[name]?.size !== undefined;
+    return isTemplate || this.volumes.get(name)?.persistentVolumeClaim !== undefined;
+  }
+
+  private helpers(given: Containers<SidecarProps> | undefined): Fields[] {
+    return entriesOf(given).map(([name, props]) =>
+      isPlusPart(props) ? this.adopt(name, props) : this.helper(name, props, this.contents, this.main.mounts).json,
+    );
+  }
+
+  private helper(name: string, props: SidecarProps, contents: Contents, inheritable: readonly Fields[]): Built {
+    const own = entriesOf(props.mounts).flatMap(([volume, mountPath]) => {
+      if (this.props.volumes?.[volume]) return [{ name: volume, mountPath }];
+      this.complain(`${name} mounts '${volume}', which is not in volumes`, 'add it to volumes, or correct the name');
+      return [];
+    });
+    if (props.image !== undefined) return this.build(name, props, contents, own);
+    const { image = 'missing', workingDir, resources, imagePullPolicy, readOnlyRoot } = this.props;
+    const merged = {
+      workingDir,
+      resources,
+      imagePullPolicy,
+      readOnlyRoot,
+      ...Object.fromEntries(entriesOf<unknown>({ ...props })),
+      image,
+    };
+    const taken = new Set<unknown>([...own.map(({ mountPath }) => mountPath), ...Object.keys(props.files ?? {})]);
+    const mounts = [...inheritable.filter(({ mountPath }) => !taken.has(mountPath)), ...own];
+    return this.build(name, merged, contents, mounts, this.main);
+  }
+
+  private build(name: string, props: SidecarProps, contents: Contents, volumes: Fields[], base?: Built): Built {
+    const { scope } = this;
+    const envFrom = [...(base?.envFrom ?? []), ...(props.envFrom ?? []).map((source) => envSourceOf(scope, source))];
+    const env = new Environment(scope, contents, props.env, envFrom.length > 0);
+    if (base) env.inherit(base.env);
+    const mounts = [...volumes, ...entriesOf(props.files).map(([path, content]) => contents.addFile(path, content))];
+    const paths = mounts.map(({ mountPath }) => String(mountPath));
+    const twice = paths.find((path, index) => paths.indexOf(path) < index);
+    if (twice) this.complain(`${name} has two volumes or files at ${twice}`, 'give each its own path');
+    const ports = namedPorts(props.ports);
+    this.ports.push(...ports);
+    const json = {
+      name,
+      image: props.image,
+      imagePullPolicy: props.imagePullPolicy,
+      command: props.command?.map((word) => env.expandable(word)),
+      args: props.args?.map((word) => env.expandable(word)),
+      workingDir: props.workingDir,
+      env: env.toJson(),
+      envFrom: envFrom.length > 0 ? envFrom : undefined,
+      ports:
+        ports.length > 0
+          ? ports.map(({ name, port, protocol }) => ({ name, containerPort: port, protocol }))
+          : undefined,
+      ...probesOf(scope, props, ports),
+      lifecycle: lifecycleOf(props),
+      resources: resourcesOf(props.resources),
+      securityContext: containerSecurity(props),
+      // Small images have no /tmp, and a user other than root cannot make one.
+      volumeMounts: paths.includes(SCRATCH.mountPath) ? mounts : [SCRATCH, ...mounts],
+    };
+    return { json, env, envFrom, mounts };
+  }
+
+  /** A cdk8s-plus container stays as it is, but for its name and what `restricted` demands. */
+  private adopt(name: string, container: PlusPart): Fields {
+    const json = renderPlus('Container', container);
+    for (const { volume } of listAt(container, 'mounts')) {
+      if (!isPlusPart(volume)) continue;
+      const source = renderPlus('Volume', volume);
+      const key = String(source.name);
+      if (!this.volumes.has(key)) this.volumes.set(key, source);
+      if (source.persistentVolumeClaim && !this.props.volumes?.[key]) this.exclusiveVolumes.push(key);
+    }
+    for (const { name, containerPort, protocol } of listAt(json, 'ports')) {
+      const port = Number(containerPort);
+      const options = { port, protocol: protocol as NamedPort['protocol'] };
+      this.ports.push(...namedPorts({ [typeof name === 'string' ? name : `port-${port}`]: options }));
+    }
+    const env = listAt(json, 'env').map(({ name, ...value }) => [String(name), { valueFrom: undefined, ...value }]);
+    return {
+      ...json,
+      name,
+      env: new Environment(this.scope, this.contents, Object.fromEntries(env)).toJson(),
+      securityContext: { ...containerSecurity(), ...fieldsAt(json, 'securityContext') },
+    };
+  }
+
+  private asNative(sidecars: readonly Fields[]): Fields[] {
+    const version = clusterOf(this.scope)?._settings.kubeVersion;
+    if (version && Number(version.split('.')[1]) < FIRST_NATIVE_SIDECAR_MINOR) {
+      const cause = `on Kubernetes ${version}, a sidecar would keep the job from ending`;
+      this.complain(cause, `remove sidecars, or use Kubernetes 1.${FIRST_NATIVE_SIDECAR_MINOR} or later`);
+    }
+    return sidecars.map((sidecar) => ({ ...sidecar, restartPolicy: 'Always' }));
+  }
+
+  private checkedLabels(): Labels {
+    const { labels } = this.props;
+    const { selector } = this.subject;
+    for (const [key, value] of entriesOf(labels)) {
+      if (!Object.hasOwn(selector, key) || selector[key] === value) continue;
+      this.complain(`labels.${key} differs from the selector's '${selector[key]}'`, 'remove the label');
+    }
+    return labels ? { ...labels, ...selector } : selector;
+  }
+
+  private checkNames(containers: readonly Fields[]): void {
+    const names = containers.map(({ name }) => String(name));
+    const twice = names.find((name, index) => names.indexOf(name) < index);
+    if (twice) this.complain(`two containers are named ${twice}`, 'rename one; the main container is named by the id');
+  }
+
+  private complain(cause: string, fix: string): void {
+    report(this.scope, { rule: 'invalid-prop', cause, fix });
+  }
+}

@@ -1,0 +1,39 @@
+import type { Construct } from 'constructs';
+import { declare, report } from '../../synth/ledger';
+import type { Fields } from '../../synth/manifest';
+import { OWN_WORKLOAD } from '../../synth/workloads/restart';
+import { Resource } from '../core/resource';
+import type { Subject } from './companions';
+import type { Labels } from './placement';
+
+/** Kubernetes appends to these kinds' names, and puts the result in a label. */
+const LONGEST_NAMES: Readonly<Record<string, number>> = { CronJob: 52, StatefulSet: 52 };
+
+/** The selector comes from the name alone, since Kubernetes never lets it change. */
+export function subjectOf({ name, namespace }: Omit<Subject, 'selector'>, selector?: Labels): Subject {
+  return { name, namespace, selector: selector ?? { 'app.kubernetes.io/name': name } };
+}
+
+/** Makes the object that has the pod template. */
+export function addWorkload(
+  scope: Construct,
+  apiVersion: string,
+  kind: string,
+  { name, namespace }: Subject,
+  labels: Labels,
+  spec: Fields,
+): Resource {
+  const limit = LONGEST_NAMES[kind] ?? Infinity;
+  if (name.length > limit) {
+    const cause = `the id has ${name.length} characters, and a ${kind}'s name may have ${limit}`;
+    report(scope, { rule: 'invalid-id', cause, fix: 'choose a shorter id' });
+  }
+  const workload = new Resource(scope, kind.toLowerCase(), {
+    apiVersion,
+    kind,
+    metadata: { name, namespace, labels },
+    spec,
+  });
+  declare(workload, OWN_WORKLOAD, true);
+  return workload;
+}

@@ -1,0 +1,116 @@
+import { Size, SizeRoundingBehavior } from 'cdk8s';
+import type { Construct, IConstruct } from 'constructs';
+import { report } from '../../synth/ledger';
+import { type Fields, valueAt } from '../../synth/manifest';
+import * as is from '../../synth/props';
+import { storageClassOf } from '../core/storage';
+import {
+  apiObjectOf,
+  isPlusPart,
+  type ObjectRef,
+  objectRef,
+  type PlusPart,
+  renderPlus,
+  use,
+  type User,
+  useSecret,
+} from './objects';
+
+const ACCESS_MODES = ['ReadWriteOnce', 'ReadWriteOncePod', 'ReadWriteMany', 'ReadOnlyMany'] as const;
+export type AccessMode = (typeof ACCESS_MODES)[number];
+
+/** Give at most one of `size`, `claim`, `configMap`, `secret` and `source`. With none, it is an empty folder. */
+export interface Volume {
+  /** Where the main container sees it. */
+  readonly path: string;
+  /** Make a claim of this size, named `<id>-<volume>`. It outlives the workload. */
+  readonly size?: string | Size;
+  /** @default - the enclosing `storageClass` */
+  readonly storageClass?: string;
+  /**
+   * Of the claim that is made or named.
+   * @default - that of a claim given as a construct, or else `ReadWriteOnce`
+   */
+  readonly accessMode?: AccessMode;
+  /** A claim that is made elsewhere. */
+  readonly claim?: ObjectRef;
+  readonly configMap?: ObjectRef;
+  readonly secret?: ObjectRef;
+  /** What makes that Secret in the cluster, such as a Certificate. The workload comes after it. */
+  readonly madeBy?: IConstruct;
+  /** A cdk8s-plus `Volume`, or a source as Kubernetes spells it, such as `{ csi: { driver } }`. */
+  readonly source?: PlusPart | Readonly<Record<string, unknown>>;
+  /** @default - the whole volume */
+  readonly subPath?: string;
+  /** @default false */
+  readonly readOnly?: boolean;
+}
+
+export const ABSOLUTE_PATH = is.textThat("an absolute path with no '.' or '..' and no '/' at its end", (path) =>
+  /^(\/(?!\.\.?(\/|$))[^/\0]+)+$/.test(path),
+);
+
+export const VOLUMES = is.mapOf(
+  is.objectOf<Volume>({
+    path: is.required(ABSOLUTE_PATH),
+    size: is.either(
+      is.textThat("a size with a unit, such as '20Gi'", (size) =>
+        /^(?=.*[1-9])\d+(\.\d+)?([KMGTPE]i|[kMGTPE])$/.test(size),
+      ),
+      is.satisfying('a cdk8s Size', (value) => value instanceof Size),
+    ),
+    storageClass: is.objectName,
+    accessMode: is.oneOf(ACCESS_MODES),
+    claim: objectRef('PersistentVolumeClaim'),
+    configMap: objectRef('ConfigMap'),
+    secret: objectRef('Secret'),
+    madeBy: is.construct,
+    source: is.fields,
+    subPath: is.text,
+    readOnly: is.flag,
+  }),
+  is.dnsLabel,
+);
+
+const SOURCES = ['size', 'claim', 'configMap', 'secret', 'source'] as const;
+
+export function checkVolume(scope: Construct, name: string, volume: Volume): void {
+  const given = SOURCES.filter((key) => volume[key] !== undefined);
+  const complain: is.Complain = (cause, fix) => report(scope, { rule: 'invalid-prop', cause, fix });
+  if (given.length > 1) complain(`volumes.${name} has ${given.join(' and ')}`, 'keep one of them');
+  // An empty folder in place of the claim that was meant would lose its data with the first restart.
+  if (given.length === 0 && (volume.storageClass ?? volume.accessMode)) {
+    complain(`volumes.${name} has a claim's settings, but no size`, 'set size, or name a claim');
+  }
+}
+
+/** The `spec` of the claim for a volume that has a size. */
+export function claimSpecOf(scope: Construct, { size, storageClass, accessMode = 'ReadWriteOnce' }: Volume): Fields {
+  const storage =
+    size instanceof Size ? `${Math.ceil(size.toMebibytes({ rounding: SizeRoundingBehavior.NONE }))}Mi` : size;
+  return {
+    accessModes: [accessMode],
+    storageClassName: storageClassOf(scope, storageClass),
+    resources: { requests: { storage } },
+  };
+}
+
+/** The source of a volume that has no size. */
+export function sourceOf(scope: User, { claim, configMap, secret, madeBy, source }: Volume): Fields {
+  if (claim) return { persistentVolumeClaim: { claimName: useClaim(claim) } };
+  if (configMap) return { configMap: { name: use(scope, configMap) } };
+  if (secret) return { secret: { secretName: useSecret(scope, { secret, madeBy }) } };
+  return isPlusPart(source) ? renderPlus('Volume', source) : (source ?? { emptyDir: {} });
+}
+
+/** No order follows from it: a claim may bind only once its pod is there. */
+function useClaim(claim: ObjectRef): string {
+  return typeof claim === 'string' ? claim : claim.name;
+}
+
+/** Whether pods on several nodes can use the volume's claim at once. */
+export function isShareable({ accessMode, claim }: Volume): boolean {
+  const object = typeof claim === 'object' ? apiObjectOf(claim) : undefined;
+  const modes = accessMode ? [accessMode] : valueAt(object?.toJson(), 'spec', 'accessModes');
+  return Array.isArray(modes) && modes.some((mode) => mode === 'ReadWriteMany' || mode === 'ReadOnlyMany');
+}
