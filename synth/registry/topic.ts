@@ -1,4 +1,5 @@
 import { topic } from '../ledger';
+import type { Manifest } from '../manifest';
 
 /** The forms in which nodes are told about a registry. */
 export type NodeSetup = 'kind' | 'k3s' | 'microk8s' | 'containerd';
@@ -26,9 +27,11 @@ export interface RegistryFacts {
   readonly external: boolean;
   /** `host` means the same in other clusters. */
   readonly reachableOutside: boolean;
-  /** Its name, and the reference that is its docker config. */
-  readonly pullSecret: { readonly name: string; readonly dockerConfig: string };
+  /** Its name, and the reference that is its docker config. Without that, someone else makes the Secret. */
+  readonly pullSecret: { readonly name: string; readonly dockerConfig?: string };
   readonly nodePort?: number;
+  /** That of its own flavor. */
+  readonly nodeSetup?: NodeSetup;
   /** What the nodes of its own cluster must be told. */
   readonly localAccess: readonly NodeAccess[];
   /** What the nodes of other clusters must be told. */
@@ -38,5 +41,12 @@ export interface RegistryFacts {
 /** Declared by each Registry. The declaration's unit is the one that consumers wait for. */
 export const REGISTRIES = topic<RegistryFacts>('registries');
 
-/** Declared by each Registry for every cluster of its platform, since any of them may pull from it. */
-export const NODE_SETUPS = topic<Readonly<Record<string, NodeSetup | undefined>>>('node-setups');
+export function pullSecretManifest(name: string, namespace: string | undefined, dockerConfig: string): Manifest {
+  return {
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: { name, namespace },
+    type: 'kubernetes.io/dockerconfigjson',
+    stringData: { '.dockerconfigjson': dockerConfig },
+  };
+}

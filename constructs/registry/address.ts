@@ -1,0 +1,120 @@
+// Where clients, nodes and pods find a registry.
+import { Duration } from 'cdk8s';
+import { namesHost } from '../../synth/images/reference';
+import { declare, report } from '../../synth/ledger';
+import { MANUAL_STEPS } from '../../synth/model';
+import type { NodeAccess, RegistryFacts } from '../../synth/registry/topic';
+import { inlineCode } from '../../synth/text';
+import { flavorOf, inherited } from '../core/inherited';
+import type { Resource } from '../core/resource';
+import { isWildcard } from '../routes/hosts';
+import { exposeService, type Route } from '../routes/route';
+import { PORT } from './layout';
+import type { Owner } from './names';
+import type { RegistryProps } from './props';
+import { neighboursOf } from './pull-secret';
+
+export interface Address extends Pick<
+  RegistryFacts,
+  'host' | 'hosts' | 'serviceHosts' | 'reachableOutside' | 'localAccess' | 'remoteAccess'
+> {
+  readonly url: string;
+  readonly internalHost: string;
+}
+
+const LOOPBACK = /^(localhost|127(\.\d+){3})(:|$)/;
+/** A layer of any size, on a slow line. */
+const UPLOADS = { maxBodySize: 'unlimited', timeout: Duration.minutes(30) };
+
+export function nodePortOf(owner: Owner, { nodePort, expose }: RegistryProps): number | undefined {
+  if (nodePort !== undefined) return nodePort || undefined;
+  const usual = flavorOf(owner).registryNodePort;
+  // A registry with a route can do without.
+  return expose && neighboursOf(owner).some(({ facts }) => facts.nodePort === usual) ? undefined : usual;
+}
+
+export function externalAddress({ host: given = 'registry.invalid', nodeCaFile, tls }: RegistryProps): Address {
+  const host = given === 'index.docker.io' ? 'docker.io' : given;
+  // Only its own `tls` counts: that of a Cluster is about the cluster's routes.
+  const url = `${tls === false ? 'http' : 'https'}://${host}`;
+  const access = nodeCaFile || tls === false ? [{ host, endpoint: url, caFile: nodeCaFile }] : [];
+  return {
+    host,
+    url,
+    internalHost: host,
+    hosts: [host],
+    serviceHosts: [],
+    reachableOutside: !LOOPBACK.test(host),
+    localAccess: access,
+    remoteAccess: access,
+  };
+}
+
+/** Also makes the route, if there is to be one. */
+export function serverAddress(owner: Owner, props: RegistryProps, service: Resource, nodePort?: number): Address {
+  const route = addRoute(owner, props, service);
+  const serviceHosts = serviceHostsOf(service.name, owner.namespace);
+  const nodeHost = nodePort === undefined ? undefined : `127.0.0.1:${nodePort}`;
+  const host = props.host ?? route?.host ?? nodeHost ?? serviceHosts[0]!;
+  const isPublic = !LOOPBACK.test(host) && !serviceHosts.includes(host);
+  const secure = isPublic && (route ? route.url.startsWith('https:') : inherited(owner, 'tls') !== false);
+  const url = `${secure ? 'https' : 'http'}://${host}`;
+
+  const caFile = secure ? props.nodeCaFile : undefined;
+  if (props.nodeCaFile && !secure) {
+    report(owner, { rule: 'invalid-prop', cause: `nodeCaFile is set, but ${url} has no TLS`, fix: 'remove it' });
+  }
+  const remoteAccess: NodeAccess[] = isPublic && (caFile || !secure) ? [{ host, endpoint: url, caFile }] : [];
+  const viaNodePort = (name: string): NodeAccess => ({ host: name, endpoint: `http://${nodeHost}` });
+  // Through the node port, nodes need neither DNS nor a certificate.
+  const shortcut = nodeHost !== undefined && flavorOf(owner).nodeSetup !== undefined;
+  const localAccess = [
+    ...(shortcut ? [viaNodePort(host)] : remoteAccess),
+    ...(nodeHost ? [viaNodePort(nodeHost)] : []),
+  ];
+  if (isPublic && !shortcut) stateAssumption(owner, host, secure && !caFile);
+
+  const aliases = route?.hosts.filter((alias) => !isWildcard(alias)) ?? [];
+  return {
+    host,
+    url,
+    internalHost: serviceHosts[0]!,
+    hosts: [...new Set([host, ...aliases, ...(nodeHost ? [nodeHost] : []), ...serviceHosts])],
+    serviceHosts,
+    reachableOutside: isPublic,
+    localAccess: localAccess.filter((access) => !serviceHosts.includes(access.host)),
+    remoteAccess,
+  };
+}
+
+function serviceHostsOf(service: string, namespace: string | undefined): string[] {
+  const qualified = namespace ? ['.svc', '.svc.cluster.local', ''].map((end) => `${service}.${namespace}${end}`) : [];
+  return [...qualified, service].map((name) => `${name}:${PORT}`);
+}
+
+function addRoute(owner: Owner, { expose, host, names }: RegistryProps, service: Resource): Route | undefined {
+  if (!expose) return undefined;
+  const options = expose === true ? {} : expose;
+  const named = (options.host ?? options.hosts) ? {} : { host: host?.replace(/:\d+$/, '') };
+  const route = exposeService(
+    owner,
+    { ...options, ...named },
+    { service, port: PORT, subdomain: 'img', wishes: UPLOADS, ...(names?.route && { name: names.route }) },
+  );
+  if (!host && (isWildcard(route.host) || !namesHost(route.host))) {
+    const cause = `'${route.host}' cannot be the host in an image's name`;
+    report(owner, { rule: 'invalid-prop', cause, fix: "expose it at a full name, such as 'img.example.com'" });
+  }
+  return route;
+}
+
+function stateAssumption(owner: Owner, host: string, needsTrust: boolean): void {
+  const trust =
+    ", and trust its certificate. An ingress controller's own self-signed certificate will not do: " +
+    'give the route a trusted one with `tls`, or name your authority in `nodeCaFile`';
+  declare(owner, MANUAL_STEPS, {
+    when: 'assumed',
+    title: `Nodes can reach ${host}`,
+    text: `Nodes pull images themselves, without the cluster's DNS. Each must resolve ${inlineCode(host)}${needsTrust ? trust : ''}.`,
+  });
+}

@@ -1,0 +1,73 @@
+// Props that are good one by one, but not together.
+import type { Fault } from '../../synth/problems';
+import type { RegistryProps, RegistryServerProps } from './props';
+import { SERVER_PROPS } from './shape';
+
+type Rule = readonly [broken: unknown, cause: string, fix: string];
+
+/** `given` is what the user passed. A prop that failed its own check is not also reported as missing. */
+export function conflictsIn(props: RegistryProps, given: RegistryProps, hasStore: boolean): Fault[] {
+  const rules = props.mode === 'external' ? externalRules(props, given) : serverRules(props, given);
+  const { existingSecrets: existing, password, users } = props;
+  const needed = props.mode === 'external' ? '{ pull: NAME }' : '{ auth: NAME, pull: NAME }';
+  rules.push(
+    [
+      !hasStore && !given.existingSecrets?.pull,
+      'outside a Platform there is no secret store to make its Secrets from',
+      `set existingSecrets to ${needed}, or put it under a Cluster`,
+    ],
+    [
+      existing?.pull && (password ?? users),
+      'password and users have no effect beside existingSecrets',
+      'remove one or the other',
+    ],
+  );
+  return rules.filter(([broken]) => broken).map(([, cause, fix]) => ({ rule: 'invalid-prop', cause, fix }));
+}
+
+function externalRules(props: RegistryProps, given: RegistryProps): Rule[] {
+  const { auth, s3, upstream } = props.existingSecrets ?? {};
+  const useless = Object.keys(SERVER_PROPS).filter((key) => props[key as keyof RegistryServerProps]);
+  if (auth ?? s3 ?? upstream) useless.push('existingSecrets other than pull');
+  return [
+    [given.host === undefined, 'an external registry has no automatic host', "set host, such as 'ghcr.io'"],
+    [
+      given.username === undefined && !given.existingSecrets?.pull,
+      'an external registry has no default user',
+      'set username',
+    ],
+    [
+      useless.length > 0,
+      `an external registry has no use for ${useless.join(', ')}`,
+      "remove that, or mode: 'external'",
+    ],
+  ];
+}
+
+function serverRules(props: RegistryProps, given: RegistryProps): Rule[] {
+  const { replicas = 1, accessMode = 'ReadWriteOnce', s3, cache, existingSecrets: existing = {}, selector } = props;
+  const half = (a: unknown, b: unknown): boolean => (a === undefined) !== (b === undefined);
+  const both = 'set both, or neither';
+  return [
+    [
+      replicas > 1 && !given.s3 && accessMode !== 'ReadWriteMany',
+      `${replicas} replicas cannot share a ${accessMode} claim`,
+      "set s3, or accessMode: 'ReadWriteMany' with a storage class that has it",
+    ],
+    [s3 && (props.size ?? props.accessMode), 'size and accessMode describe a claim, but s3 is set', 'remove them'],
+    [half(s3?.accessKey, s3?.secretKey), 'only one of s3.accessKey and s3.secretKey is set', both],
+    [half(cache?.username, cache?.password), 'only one of cache.username and cache.password is set', both],
+    [half(existing.auth, existing.pull), 'only one of existingSecrets.auth and existingSecrets.pull is set', both],
+    [existing.s3 && (!given.s3 || s3?.secretKey), 'existingSecrets.s3 needs an s3 with no keys', 'remove one of them'],
+    [
+      existing.upstream && (!given.cache || cache?.password),
+      'existingSecrets.upstream needs a cache with no login',
+      'remove one of them',
+    ],
+    [cache && props.garbageCollection, 'a cache expires its own images', 'remove garbageCollection, or set cache.ttl'],
+    [cache && props.allowDelete === false, 'a cache must delete what expires', 'remove allowDelete'],
+    [cache && replicas > 1, "replicas of a cache would overwrite each other's list of what expires", 'remove replicas'],
+    [props.prefix, 'prefix is only for an external registry', 'remove it, and put the path in the names of images'],
+    [selector && Object.keys(selector).length === 0, 'an empty selector matches every pod', 'give it a label'],
+  ];
+}

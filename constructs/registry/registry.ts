@@ -1,0 +1,115 @@
+import type { Construct } from 'constructs';
+import { parseImage } from '../../synth/images/reference';
+import { declare, report } from '../../synth/ledger';
+import * as is from '../../synth/props';
+import { pullSecretManifest, REGISTRIES, type RegistryFacts } from '../../synth/registry/topic';
+import { dockerConfig } from '../../synth/secrets/references';
+import { clusterOf } from '../core/cluster';
+import { Component } from '../core/component';
+import { flavorOf } from '../core/inherited';
+import { Resource } from '../core/resource';
+import type { Credential } from '../secrets/credential';
+import { type Address, externalAddress, nodePortOf, serverAddress } from './address';
+import { conflictsIn } from './conflicts';
+import { type Names, namesOf } from './names';
+import type { RegistryProps } from './props';
+import { neighboursOf } from './pull-secret';
+import { addAuthSecret, addPasswords, assumeSecrets } from './secrets';
+import { addServer } from './server';
+import { addMainService } from './services';
+import { REGISTRY_PROPS } from './shape';
+
+const IMAGE_NAME = is.required(
+  is.textThat(
+    "a lower-case name with a tag or a digest, such as 'shop:1.4.2'",
+    (name) => parseImage(`example.com/${name}`) !== undefined,
+  ),
+);
+
+/**
+ * A private image registry, or the login to someone else's. Each pod that names an image on it gets its pull secret.
+ * @example
+ * const registry = new Registry(cluster, 'registry', { expose: true });
+ * new WebApp(cluster, 'shop', { image: registry.image('shop:1.4.2'), port: 8080 });
+ */
+export class Registry extends Component<RegistryProps> {
+  /** `host[:port]` in the names of its images. */
+  readonly host: string;
+  /** The host with its scheme. */
+  readonly url: string;
+  /** `host:port` at which the cluster's pods can push. Nodes cannot pull from it. */
+  readonly internalHost: string;
+  /** The user that pods pull as. */
+  readonly username: string;
+  /** Name of the pull secret in its own cluster. */
+  readonly pullSecretName: string;
+  /** Each user's password. It is empty with `existingSecrets`. */
+  readonly passwords: ReadonlyMap<string, Credential>;
+
+  constructor(scope: Construct, id: string, props: RegistryProps = {}) {
+    super(scope, id, props, REGISTRY_PROPS);
+    const valid = this.props;
+    const hasStore = clusterOf(this) !== undefined;
+    for (const fault of conflictsIn(valid, props ?? {}, hasStore)) report(this, fault);
+    const names = namesOf(this.name, valid);
+    const external = valid.mode === 'external';
+    const nodePort = external ? undefined : nodePortOf(this, valid);
+    const address = external
+      ? externalAddress(valid)
+      : serverAddress(this, valid, addMainService(this, names, nodePort), nodePort);
+    this.host = address.host;
+    this.url = address.url;
+    this.internalHost = address.internalHost;
+    this.username = valid.username ?? 'registry';
+    this.pullSecretName = names.pullSecret;
+    this.passwords = hasStore && !valid.existingSecrets?.pull ? addPasswords(this, valid, this.username) : new Map();
+
+    const facts: RegistryFacts = {
+      ...address,
+      name: this.name,
+      prefix: valid.prefix,
+      external,
+      nodePort,
+      nodeSetup: flavorOf(this).nodeSetup,
+      pullSecret: { name: names.pullSecret, dockerConfig: this.addSecrets(names, address) },
+    };
+    declare(this, REGISTRIES, facts);
+    neighboursOf(this).push({ registry: this, facts });
+    if (!external) addServer(this, valid, names);
+    this.addConnection(names.connection);
+  }
+
+  /** The full name of an image on this registry, such as `img.example.com/shop:1.4.2` for `shop:1.4.2`. */
+  image(name: string): string {
+    const complain: is.Complain = (cause, fix) => report(this, { rule: 'invalid-image', cause, fix });
+    const base = this.props.prefix ? `${this.host}/${this.props.prefix}` : this.host;
+    return `${base}/${is.verify(IMAGE_NAME, name, 'the name given to image()', complain) ? name : 'invalid:0'}`;
+  }
+
+  /** Returns the docker config, unless someone else makes the Secrets. */
+  private addSecrets(names: Names, { hosts }: Address): string | undefined {
+    assumeSecrets(this, this.props);
+    const password = this.passwords.get(this.username);
+    if (!password) return undefined;
+    if (this.props.mode !== 'external') addAuthSecret(this, names.authSecret, this.passwords);
+    const config = dockerConfig(hosts, this.username, password.value);
+    new Resource(this, 'secret:pull', pullSecretManifest(names.pullSecret, this.namespace, config));
+    return config;
+  }
+
+  private addConnection(name: string): void {
+    new Resource(this, 'connection', {
+      apiVersion: 'v1',
+      kind: 'ConfigMap',
+      metadata: { name, namespace: this.namespace },
+      data: {
+        registry_host: this.host,
+        registry_internal_host: this.internalHost,
+        registry_url: this.url,
+        // The user of an existing Secret is not known unless it is named.
+        registry_username: this.passwords.size > 0 ? this.username : this.props.username,
+        registry_pull_secret: this.pullSecretName,
+      },
+    });
+  }
+}

@@ -1,0 +1,82 @@
+// The registry's users and Secrets, and how its container gets the values.
+import { EXISTING } from '../../synth/check/settings';
+import { declare, report } from '../../synth/ledger';
+import type { Fields } from '../../synth/manifest';
+import { shorten, slug } from '../../synth/names';
+import { htpasswdLine } from '../../synth/secrets/references';
+import { Resource } from '../core/resource';
+import { Credential, type CredentialProps } from '../secrets/credential';
+import { HTPASSWD_KEY, HTTP_SECRET_KEY } from './layout';
+import type { Owner } from './names';
+import type { RegistryProps } from './props';
+
+/** Each user's password, that of `username` first. */
+export function addPasswords(owner: Owner, props: RegistryProps, username: string): Map<string, Credential> {
+  const credential = (stem: string, password?: Credential | CredentialProps): Credential =>
+    password instanceof Credential
+      ? password
+      : new Credential(owner, shorten(`${stem}-password`), { given: props.mode === 'external', ...password });
+  const passwords = new Map([[username, credential(owner.name, props.password)]]);
+  for (const user of props.users ?? []) {
+    const { name, password } = typeof user === 'string' ? { name: user, password: undefined } : user;
+    if (passwords.has(name)) {
+      const fix = 'list it once; the user that username names is always there';
+      report(owner, { rule: 'invalid-prop', cause: `the user '${name}' appears twice`, fix });
+    } else {
+      passwords.set(name, credential(`${owner.name}-${slug(name)}`, password));
+    }
+  }
+  return passwords;
+}
+
+export function addAuthSecret(owner: Owner, name: string, passwords: ReadonlyMap<string, Credential>): void {
+  const lines = [...passwords].map(([user, { value }]) => `${htpasswdLine(user, value)}\n`);
+  const httpSecret = new Credential(owner, shorten(`${owner.name}-http-secret`));
+  addSecret(owner, 'auth', name, { [HTPASSWD_KEY]: lines.join(''), [HTTP_SECRET_KEY]: httpSecret.value });
+}
+
+export function assumeSecrets(owner: Owner, { existingSecrets: { auth, s3, upstream } = {} }: RegistryProps): void {
+  for (const name of [auth, s3, upstream]) {
+    if (name) declare(owner, EXISTING, { kind: 'Secret', name, namespace: owner.namespace });
+  }
+}
+
+/** The container's variables that carry secrets. It makes the Secrets of the bucket and of the upstream. */
+export function secretEnv(owner: Owner, props: RegistryProps, authSecret: string): Fields[] {
+  const { s3, cache, existingSecrets: existing = {}, replicas = 1 } = props;
+  const made = (role: string, data: Readonly<Record<string, Credential | string | undefined>>): string | undefined => {
+    if (Object.values(data).includes(undefined)) return undefined;
+    const texts = Object.entries(data).map(([key, value]) => [key, String(value)]);
+    return addSecret(owner, role, `${owner.name}-${role}-secret`, Object.fromEntries(texts)).name;
+  };
+  const bucket = existing.s3 ?? made('s3', { 'access-key': s3?.accessKey, 'secret-key': s3?.secretKey });
+  const upstream = existing.upstream ?? made('upstream', { username: cache?.username, password: cache?.password });
+  // One replica can draw its own.
+  const optional = (existing.auth !== undefined && replicas === 1) || undefined;
+  return [
+    { name: 'REGISTRY_HTTP_SECRET', valueFrom: { secretKeyRef: { name: authSecret, key: HTTP_SECRET_KEY, optional } } },
+    ...setting('STORAGE_S3_ACCESSKEY', bucket, 'access-key'),
+    ...setting('STORAGE_S3_SECRETKEY', bucket, 'secret-key'),
+    ...setting('PROXY_USERNAME', upstream, 'username'),
+    ...setting('PROXY_PASSWORD', upstream, 'password'),
+  ];
+}
+
+/** Distribution reads its variables as YAML, so the kubelet puts the value into a block, where it is only text. */
+function setting(name: string, secret: string | undefined, key: string): Fields[] {
+  if (!secret) return [];
+  return [
+    { name, valueFrom: { secretKeyRef: { name: secret, key } } },
+    { name: `REGISTRY_${name}`, value: `|-\n  $(${name})` },
+  ];
+}
+
+function addSecret(owner: Owner, role: string, name: string, stringData: Fields): Resource {
+  return new Resource(owner, `secret:${role}`, {
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: { name, namespace: owner.namespace },
+    type: 'Opaque',
+    stringData,
+  });
+}

@@ -1,0 +1,50 @@
+import type { Fields } from '../../synth/manifest';
+import { Resource } from '../core/resource';
+import { addServiceMonitor } from '../workloads/companions';
+import { METRICS_PORT, PAUSED_PORT, PORT } from './layout';
+import type { Names, Owner } from './names';
+import type { RegistryMetrics } from './props';
+
+export function addMainService(owner: Owner, { service, selector }: Names, nodePort?: number): Resource {
+  return addService(owner, 'service', service, selector, {
+    type: nodePort ? 'NodePort' : 'ClusterIP',
+    selector,
+    ports: [{ name: 'http', port: PORT, targetPort: PORT, protocol: 'TCP', nodePort }],
+  });
+}
+
+/** Metrics need no login, so they get a Service that no route or node port leads to. */
+export function addMetrics(owner: Owner, { metrics: name, selector }: Names, options: RegistryMetrics): void {
+  const labels = { ...selector, 'slipway/metrics': name };
+  addService(owner, 'service:metrics', name, labels, {
+    type: 'ClusterIP',
+    selector,
+    ports: [{ name: 'metrics', port: METRICS_PORT, targetPort: METRICS_PORT, protocol: 'TCP' }],
+  });
+  addServiceMonitor(owner, { name, namespace: owner.namespace, selector: labels }, { ...options, port: 'metrics' });
+}
+
+/**
+ * Lets the replicas find each other by the names of their pods. One headless Service would do, but a StatefulSet
+ * must name it from the start, and a registry may grow to several replicas years later.
+ */
+export function addPeerServices(owner: Owner, { statefulSet, selector }: Names, replicas: number): void {
+  for (let ordinal = 0; ordinal < replicas; ordinal++) {
+    const pod = `${statefulSet}-${ordinal}`;
+    addService(owner, `service:${ordinal}`, pod, selector, {
+      clusterIP: 'None',
+      publishNotReadyAddresses: true,
+      selector: { ...selector, 'statefulset.kubernetes.io/pod-name': pod },
+      ports: [{ name: 'paused', port: PAUSED_PORT, targetPort: PAUSED_PORT, protocol: 'TCP' }],
+    });
+  }
+}
+
+function addService(owner: Owner, id: string, name: string, labels: Names['selector'], spec: Fields): Resource {
+  return new Resource(owner, id, {
+    apiVersion: 'v1',
+    kind: 'Service',
+    metadata: { name, namespace: owner.namespace, labels },
+    spec,
+  });
+}

@@ -1,0 +1,130 @@
+import type { Duration } from 'cdk8s';
+import { namesHost, parseImage } from '../../synth/images/reference';
+import { isHostName } from '../../synth/names';
+import * as is from '../../synth/props';
+import { hasReference } from '../../synth/secrets/references';
+import { COMMON_PROPS } from '../core/unit';
+import { EXPOSE } from '../routes/options';
+import { Credential, CREDENTIAL_PROPS } from '../secrets/credential';
+import { LABELS, PLACEMENT_PROPS } from '../workloads/placement';
+import { COMPUTE_RESOURCES } from '../workloads/resources';
+import type {
+  RegistryCache,
+  RegistryGarbageCollection,
+  RegistryMetrics,
+  RegistryNames,
+  RegistryProps,
+  RegistryS3,
+  RegistrySecrets,
+  RegistryServerProps,
+  RegistryUser,
+} from './props';
+import { schedulePattern } from './schedule';
+
+function isRegistryHost(text: string): boolean {
+  const [, name = '', port = '443'] = /^([^:]+)(?::([1-9]\d*))?$/.exec(text) ?? [];
+  return isHostName(name) && Number(port) <= 65535 && namesHost(text);
+}
+
+function isOrigin(text: string): boolean {
+  return /^https?:\/\/[^\s/@?#]+\/?$/.test(text) && URL.canParse(text);
+}
+
+const CREDENTIAL = is.satisfying('a Credential', (value) => value instanceof Credential);
+const USERNAME = is.textThat("a user's name with no ':' or space", (name) => /^[^\s:#][^\s:]*$/.test(name));
+const ORIGIN = is.textThat("a URL such as 'https://host.example.com', with no path or password", isOrigin);
+const SPAN = is.satisfying(
+  'a cdk8s Duration above zero, such as Duration.hours(1)',
+  (value) => is.duration.accepts(value) && (value as Duration).toSeconds({ integral: false }) > 0,
+);
+
+/** The usual complaint shows the value, which here may be a password that was written out. */
+function unspoken(expectation: is.Expectation): is.Expectation {
+  return {
+    ...is.anything,
+    inspect: (value, name, complain) => {
+      if (expectation.accepts(value)) return expectation.inspect?.(value, name, complain);
+      const fix = 'pass a Credential with given: true, and store the value with `slipway secrets set`';
+      complain(`${name} is not a Credential`, fix);
+    },
+  };
+}
+
+const PASSWORD = unspoken(is.either(CREDENTIAL, is.objectOf(CREDENTIAL_PROPS)));
+const SECRET_VALUE = unspoken(is.either(CREDENTIAL, is.textThat("a Credential's value", hasReference)));
+
+export const SERVER_PROPS: is.Shape<RegistryServerProps> = {
+  ...PLACEMENT_PROPS,
+  expose: EXPOSE,
+  nodePort: is.either(
+    is.integer(30000, 32767),
+    is.satisfying('false', (value) => value === false),
+  ),
+  users: is.listOf(is.either(USERNAME, is.objectOf<RegistryUser>({ name: is.required(USERNAME), password: PASSWORD }))),
+  image: is.textThat("an image such as 'registry:3'", (image) => parseImage(image) !== undefined),
+  replicas: is.integer(1, 100),
+  size: is.textThat("a size such as '20Gi'", (size) => /^\d+(\.\d+)?[MGTP]i?$/.test(size) && parseFloat(size) > 0),
+  accessMode: is.oneOf(['ReadWriteOnce', 'ReadWriteOncePod', 'ReadWriteMany']),
+  s3: is.objectOf<RegistryS3>({
+    bucket: is.required(is.textThat("a bucket's name, with no scheme or path", (name) => /^[\w.-]+$/.test(name))),
+    region: is.text,
+    endpoint: ORIGIN,
+    rootDirectory: is.text,
+    accessKey: is.either(CREDENTIAL, is.text),
+    secretKey: SECRET_VALUE,
+    encrypt: is.flag,
+    redirect: is.flag,
+  }),
+  garbageCollection: is.either(
+    is.flag,
+    is.objectOf<RegistryGarbageCollection>({
+      schedule: is.textThat(
+        "a cron schedule of five fields that comes round, such as '0 3 * * 0'",
+        (schedule) => schedulePattern(schedule) !== undefined,
+      ),
+      timeout: SPAN,
+      deleteUntagged: is.flag,
+    }),
+  ),
+  allowDelete: is.flag,
+  cache: is.objectOf<RegistryCache>({
+    upstream: is.required(ORIGIN),
+    username: is.text,
+    password: SECRET_VALUE,
+    ttl: SPAN,
+  }),
+  metrics: is.either(is.flag, is.objectOf<RegistryMetrics>({ interval: SPAN, labels: LABELS })),
+  resources: COMPUTE_RESOURCES,
+  serviceAccount: is.objectName,
+  selector: LABELS,
+  config: is.fields,
+};
+
+export const REGISTRY_PROPS: is.Shape<RegistryProps> = {
+  ...COMMON_PROPS,
+  ...SERVER_PROPS,
+  mode: is.oneOf(['internal', 'external']),
+  host: is.textThat("a host with a '.' or a port, such as 'img.example.com', with no scheme or path", isRegistryHost),
+  prefix: is.textThat(
+    "a lower-case path such as 'acme/apps'",
+    (path) => parseImage(`example.com/${path}/x`)?.repository === `${path}/x`,
+  ),
+  username: USERNAME,
+  password: PASSWORD,
+  nodeCaFile: is.textThat('an absolute path', (path) => /^\/[ -~]+$/.test(path)),
+  names: is.objectOf<RegistryNames>({
+    statefulSet: is.dnsLabel,
+    service: is.dnsLabel,
+    route: is.dnsLabel,
+    claim: is.objectName,
+    authSecret: is.objectName,
+    pullSecret: is.objectName,
+    connection: is.objectName,
+  }),
+  existingSecrets: is.objectOf<RegistrySecrets>({
+    auth: is.objectName,
+    pull: is.objectName,
+    s3: is.objectName,
+    upstream: is.objectName,
+  }),
+};
