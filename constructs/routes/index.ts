@@ -10,3 +10,6 @@ export type {
   WeightedBackend,
 } from './options';
 export { Route, type RouteProps } from './route';
+export { Gateway, type GatewayProps } from './gateway';
+export { type AcmeOptions, Issuer, type IssuerProps } from './issuer';
+export { PortRoute, type PortRouteProps } from './port-route';

@@ -1,26 +1,50 @@
-import type { Construct } from 'constructs';
-import { report } from '../../synth/ledger';
+import { Chart } from 'cdk8s';
+import { Construct, type IConstruct } from 'constructs';
+import { declare, entryOf, report } from '../../synth/ledger';
 import * as is from '../../synth/props';
+import { ROUTES } from '../../synth/routes/topics';
 import { Component } from '../core/component';
 import { inherited } from '../core/inherited';
-import { Resource } from '../core/resource';
 import { COMMON_PROPS, type CommonProps } from '../core/unit';
+import { compileLater } from './compile';
 import { automaticHost } from './hosts';
 import {
   EXPOSE_OPTIONS,
   type ExposeOptions,
+  HOST,
   SERVICE,
   SERVICE_PORT,
   type ServiceRef,
   TRAFFIC_OPTIONS,
   type TrafficOptions,
 } from './options';
+import { namespaceOf } from './site';
 
 export interface RouteProps extends ExposeOptions, CommonProps {
+  /**
+   * Gets the requests. If it is a construct, a route directly under a Cluster takes its namespace and waits for it.
+   * @default - each path names its own
+   */
   readonly service?: ServiceRef;
+  /**
+   * Number or name of the Service's port.
+   * @default - its only port
+   */
   readonly port?: number | string;
+  /**
+   * What the route's objects are named after.
+   * @default - the id
+   */
   readonly name?: string;
+  /**
+   * The first label of the automatic host.
+   * @default - the name
+   */
   readonly subdomain?: string;
+  /**
+   * Defaults from a construct that owns the route. A controller that cannot meet them causes no warning.
+   * @default - none
+   */
   readonly wishes?: TrafficOptions;
 }
 
@@ -34,35 +58,55 @@ const SHAPE: is.Shape<RouteProps> = {
   wishes: is.objectOf(TRAFFIC_OPTIONS),
 };
 
+/**
+ * Exposes Services over HTTP and HTTPS, in the form that the cluster's ingress controller reads.
+ * @example
+ * new Route(cluster, 'dashboards', { service: grafanaChart, allowFrom: ['10.0.0.0/8'] });
+ */
 export class Route extends Component<RouteProps> {
+  /** Every host, the automatic one included. */
   readonly hosts: readonly string[];
+  /** The first of them. */
   readonly host: string;
+  /** Its scheme and host. */
   readonly url: string;
 
   constructor(scope: Construct, id: string, props: RouteProps) {
-    super(scope, id, props, SHAPE);
-    const { name = this.name, subdomain = name, hosts = [], service, port } = this.props;
-    const host = this.props.host ?? hosts[0] ?? automaticHost(this, subdomain);
-    if (!host) report(this, { rule: 'missing-host', cause: 'it has no host', fix: 'set domain, or host' });
-    this.host = host ?? `${subdomain}.invalid`;
+    super(scope, id, besideService(scope, props), SHAPE);
+    const { name = this.name, subdomain = name, hosts = [] } = this.props;
+    const sound = isSound(this);
+    this.host = this.props.host ?? hosts[0] ?? this.automaticHost(subdomain, sound);
     this.hosts = [...new Set([this.host, ...hosts])];
     this.url = `${inherited(this, 'tls') === false ? 'http' : 'https'}://${this.host}`;
-    const backend = {
-      service: {
-        name: typeof service === 'object' && 'name' in service ? service.name : service,
-        port: { number: port },
-      },
-    };
-    new Resource(this, 'ingress', {
-      apiVersion: 'networking.k8s.io/v1',
-      kind: 'Ingress',
-      metadata: { name, namespace: this.namespace },
-      spec: {
-        tls: [{ hosts: this.hosts }],
-        rules: this.hosts.map((host) => ({ host, http: { paths: [{ path: '/', pathType: 'Prefix', backend }] } })),
-      },
-    });
+    declare(this, ROUTES, true);
+    if (sound) compileLater({ ...this.props, at: this, name, namespace: this.namespace, hosts: this.hosts });
   }
+
+  private automaticHost(label: string, sound: boolean): string {
+    const host = automaticHost(this, label);
+    if (host && HOST.accepts(host)) return host;
+    const cause = host
+      ? `its automatic host ${host} is not a valid name`
+      : 'it has no host, and no domain to make one from';
+    if (sound) report(this, { rule: 'missing-host', cause, fix: 'set domain on the Cluster, or set host' });
+    return `${label}.invalid`;
+  }
+}
+
+/** After a bad prop, compiling would only add faults that follow from it. */
+export function isSound(construct: IConstruct): boolean {
+  return !entryOf(construct)?.faults.some(({ rule }) => rule === 'invalid-prop');
+}
+
+/** A route that gets a unit of its own belongs in its Service's namespace, and after it. */
+export function besideService<P extends CommonProps & { readonly service?: ServiceRef }>(
+  scope: Construct,
+  props: P,
+): P {
+  const service = props?.service;
+  if (!Construct.isConstruct(service) || scope.node.scopes.some((outer) => Chart.isChart(outer))) return props;
+  const { namespace = namespaceOf(service), dependsOn = [] } = props;
+  return { ...props, namespace, dependsOn: Array.isArray(dependsOn) ? [...dependsOn, service] : dependsOn };
 }
 
 /** What a construct with an `expose` prop tells its Route. */
@@ -70,10 +114,16 @@ export type Exposed = Pick<RouteProps, 'service' | 'port' | 'name' | 'subdomain'
 
 /** The Route for an `expose` prop: a child of `owner`, with objects named after it. */
 export function exposeService(
-  owner: Construct & { readonly name: string },
+  owner: Construct & { readonly name: string; readonly namespace?: string },
   expose: true | ExposeOptions,
   exposed: Exposed,
 ): Route {
-  const id = exposed.name ? `route:${exposed.name}` : 'route';
-  return new Route(owner, id.replace(':', '-'), { name: owner.name, ...exposed, ...(expose === true ? {} : expose) });
+  const { name, namespace } = owner;
+  const id = exposed.name && owner.node.tryFindChild('route') ? exposed.name : 'route';
+  return new Route(owner, id, {
+    namespace,
+    ...exposed,
+    name: exposed.name ?? name,
+    ...(expose === true ? {} : expose),
+  });
 }

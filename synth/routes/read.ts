@@ -61,6 +61,10 @@ const READERS = new Map<string, Reader>([
   ...['HTTP', 'GRPC', 'TLS', 'TCP', 'UDP'].map((type): [string, Reader] => [`${type}Route.${GATEWAY}`, readGateway]),
 ]);
 
+export function isRoute(manifest: Manifest): boolean {
+  return READERS.has(groupKindOf(manifest));
+}
+
 /** Empty for an object that is no route, and for one that only redirects. */
 export function entriesOf(manifest: Manifest, guards: Guards = new Map()): Entry[] {
   return READERS.get(groupKindOf(manifest))?.(manifest, manifest.metadata.namespace ?? '', guards) ?? [];

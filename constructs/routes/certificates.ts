@@ -1,0 +1,47 @@
+import { EXISTING } from '../../synth/check/settings';
+import { declare, mark, report } from '../../synth/ledger';
+import { fieldsAt, listAt } from '../../synth/manifest';
+import { ISSUED_BY } from '../../synth/routes/topics';
+import { inlineCode } from '../../synth/text';
+import { CERT_MANAGER_API } from './defaults';
+import { emit } from './emit';
+import { isWildcard } from './hosts';
+import type { Origin } from './plan';
+import { peek } from './site';
+
+export interface CertificateRequest {
+  readonly hosts: readonly string[];
+  readonly issuer?: string;
+  readonly secret?: string;
+  readonly annotations?: Record<string, string>;
+  /** The route is refused while the Secret is missing. */
+  readonly first?: boolean;
+}
+
+/** Has the issuer fill the Secret or, without an issuer, states that the Secret is there. */
+export function provideSecret(origin: Origin, { hosts, issuer, secret, annotations, first }: CertificateRequest): void {
+  const { site, at, namespace } = origin;
+  if (!secret) return;
+  if (!issuer) {
+    declare(at, EXISTING, { kind: 'Secret', name: secret, namespace });
+    const where = namespace ? ` in the namespace ${inlineCode(namespace)}` : '';
+    return site.assume('TLS Secret', `The Secret ${inlineCode(secret)}${where} holds a certificate for its routes.`);
+  }
+  const issuerRef = { group: 'cert-manager.io', kind: 'ClusterIssuer', name: issuer };
+  const spec = { secretName: secret, dnsNames: hosts, issuerRef };
+  const certificate = emit(origin, CERT_MANAGER_API, 'Certificate', secret, { spec }, annotations);
+  const known = site.all('ClusterIssuer.cert-manager.io').find(({ name }) => name === issuer);
+  // Ahead of an issuer in its own unit, it would wait for ever.
+  if (first && known?.chart !== certificate.chart) mark(certificate, { phase: 'prerequisites' });
+  if (!known) return site.assume('Issuer', `cert-manager has a ClusterIssuer named ${inlineCode(issuer)}.`);
+  declare(at, ISSUED_BY, known);
+  const acme = fieldsAt(peek(known), 'spec', 'acme');
+  const wildcard = hosts.find(isWildcard);
+  if (wildcard && acme && !listAt(acme, 'solvers').some((solver) => solver.dns01)) {
+    report(at, {
+      rule: 'route-protection',
+      cause: `the issuer ${issuer} cannot certify ${wildcard}: ACME gives wildcards only by DNS-01`,
+      fix: 'set acme.dns01 on the issuer, or list the hosts',
+    });
+  }
+}

@@ -1,0 +1,190 @@
+// An HTTPRoute on the Gateway's HTTPS listener, and one that redirects on its HTTP listener.
+import { declare, report } from '../../../synth/ledger';
+import { type Fields, listAt, textAt } from '../../../synth/manifest';
+import { PROVIDED_APIS } from '../../../synth/model';
+import { inlineCode } from '../../../synth/text';
+import { GATEWAY_API, GATEWAY_BETA_API, TRAEFIK_API } from '../defaults';
+import { emit, emitCarrier, nameOf, partFor } from '../emit';
+import { cannot, type HeaderMatch, type Plan, type Rule, targetsOf } from '../plan';
+import { amend } from '../site';
+import { insteadOf } from '../support';
+import {
+  addListener,
+  admits,
+  backendRef,
+  GATEWAY_GROUP,
+  httpsListener,
+  httpsPortOf,
+  listenerFor,
+  parentRef,
+} from './listeners';
+import { adviseReadTimeout, guardsOf } from './middlewares';
+
+const LISTENERS = { http: 'http', https: 'https' };
+/** Rules, and also host names, that one HTTPRoute takes. */
+const MOST = 16;
+const H2C = 'kubernetes.io/h2c';
+
+/** Certificates sit on the Gateway, so a route that has its own needs a listener for each host. */
+export function addListeners(plan: Plan): void {
+  const { tls, namespace, edge } = plan;
+  const gateway = edge.gateway!;
+  if (!tls?.secret) return;
+  if (!gateway.object) {
+    return cannot(
+      plan,
+      'tlsSecret',
+      `put a certificate on the Gateway ${gateway.namespace}/${gateway.name}, which is not in the program`,
+      "add a Gateway construct; or put the certificate in a listener's tls.certificateRefs, and set tls: true",
+    );
+  }
+  const elsewhere = namespace !== gateway.namespace;
+  const secret = elsewhere ? { name: tls.secret, namespace } : { name: tls.secret };
+  for (const host of plan.hosts) {
+    const existing = listenerFor(gateway.object, 'HTTPS', host);
+    if (existing?.hostname === host) continue;
+    addListener(
+      plan,
+      gateway.object,
+      httpsListener(`https-${partFor(host)}`, httpsPortOf(gateway.object), secret, host),
+    );
+  }
+  if (!elsewhere) return;
+  const spec = {
+    from: [{ group: GATEWAY_GROUP, kind: 'Gateway', namespace: gateway.namespace }],
+    to: [{ group: '', kind: 'Secret', name: tls.secret }],
+  };
+  emit(plan, GATEWAY_BETA_API, 'ReferenceGrant', nameOf(plan, 'tls'), { spec });
+}
+
+export function writeGateway(plan: Plan): void {
+  const { tls, edge } = plan;
+  const onTraefik = edge.dialect === 'gateway-traefik';
+  if (onTraefik) {
+    declare(plan.at, PROVIDED_APIS, TRAEFIK_API);
+    adviseReadTimeout(plan);
+    if (plan.allowFrom ?? plan.auth ?? plan.demands.maxBodySize) {
+      plan.site.assume("Traefik's providers", '`kubernetesCRD` is on beside `kubernetesGateway`, for Middlewares.');
+    }
+  }
+  if (plan.protocol === 'grpc') markAsHttp2(plan);
+  const guards = onTraefik ? guardsOf(plan) : (): string[] => [];
+  const http = parentsOf(plan, 'http');
+  const serving = [...(tls ? parentsOf(plan, 'https') : []), ...(tls?.redirect ? [] : http)];
+  writeRoutes(
+    plan,
+    '',
+    serving,
+    plan.rules.flatMap((rule) => rulesOf(plan, rule, guards(rule))),
+  );
+  if (!tls?.redirect) return;
+  const filters = [{ type: 'RequestRedirect', requestRedirect: { scheme: 'https', statusCode: 301 } }];
+  writeRoutes(
+    plan,
+    'redirect',
+    http,
+    plan.rules.map((rule) => ({ matches: [matchOf(rule)], filters })),
+  );
+}
+
+function parentsOf(plan: Plan, scheme: 'http' | 'https'): Fields[] {
+  const { site, at, edge, namespace } = plan;
+  const gateway = edge.gateway!;
+  const { object } = gateway;
+  if (!object) {
+    const names = edge.listeners ?? LISTENERS;
+    site.assume(
+      'Gateway',
+      `The Gateway ${inlineCode(`${gateway.namespace}/${gateway.name}`)} admits routes from all namespaces on its ` +
+        `listeners ${inlineCode(names.http)} and ${inlineCode(names.https)}. For another, set \`gateway\` and ` +
+        '`listeners`, or add a `Gateway` construct.',
+    );
+    return [parentRef(gateway, names[scheme])];
+  }
+  const protocol = scheme.toUpperCase();
+  const names = plan.hosts.flatMap((host) => {
+    const listener = listenerFor(object, protocol, host);
+    if (edge.listeners && listener?.hostname !== host) return edge.listeners[scheme];
+    if (listener && admits(listener, gateway, namespace)) return textAt(listener, 'name') ?? [];
+    const lack = listener ? `does not admit the namespace ${namespace} on its` : 'has no';
+    const remedy =
+      scheme === 'https' ? "set the Gateway's defaultSecret, or tls.issuer or tls.secret" : 'add one to it';
+    report(at, {
+      rule: 'route-parent',
+      cause: `the Gateway ${gateway.name} ${lack} ${protocol} listener for ${host}`,
+      fix: listener ? "set that listener's allowedRoutes.namespaces.from to All" : remedy,
+    });
+    return [];
+  });
+  return [...new Set(names)].map((name) => parentRef(gateway, name));
+}
+
+function chunks<T>(list: readonly T[]): T[][] {
+  return Array.from({ length: Math.ceil(list.length / MOST) }, (_, index) =>
+    list.slice(index * MOST, (index + 1) * MOST),
+  );
+}
+
+function writeRoutes(plan: Plan, part: string, parentRefs: readonly Fields[], all: readonly Fields[]): void {
+  const specs = chunks(plan.hosts).flatMap((hostnames) =>
+    chunks(all).map((rules) => ({ parentRefs, hostnames, rules })),
+  );
+  specs.forEach((spec, index) => {
+    const name = nameOf(plan, part, index > 0 ? String(index + 1) : '');
+    emitCarrier(plan, { apiVersion: GATEWAY_API, kind: 'HTTPRoute', name, spec });
+  });
+}
+
+function matchOf({ path, exact }: Rule, headers?: HeaderMatch['headers']): Fields {
+  return {
+    path: { type: exact ? 'Exact' : 'PathPrefix', value: path },
+    headers: headers?.map(([name, value]) => ({ type: 'Exact', name, value })),
+  };
+}
+
+function rulesOf(plan: Plan, rule: Rule, middlewares: readonly string[]): Fields[] {
+  const { rewrite, targets } = rule;
+  const filters: Fields[] = middlewares.map((name) => ({
+    type: 'ExtensionRef',
+    extensionRef: { group: 'traefik.io', kind: 'Middleware', name },
+  }));
+  if (rewrite) {
+    const path = rule.exact
+      ? { type: 'ReplaceFullPath', replaceFullPath: rewrite }
+      : { type: 'ReplacePrefixMatch', replacePrefixMatch: rewrite };
+    filters.push({ type: 'URLRewrite', urlRewrite: { path } });
+  }
+  const timed = plan.timeoutSeconds && !insteadOf(plan.edge.dialect, 'timeout');
+  const shared = {
+    filters: filters.length > 0 ? filters : undefined,
+    timeouts: timed ? { request: `${plan.timeoutSeconds}s` } : undefined,
+  };
+  return [
+    ...rule.byHeader.map(({ headers, target: { service, port } }) => ({
+      ...shared,
+      matches: [matchOf(rule, headers)],
+      backendRefs: [backendRef(service, port)],
+    })),
+    {
+      ...shared,
+      matches: [matchOf(rule)],
+      backendRefs: targets.map(({ service, port, weight }) =>
+        backendRef(service, port, targets.length > 1 ? weight : 1),
+      ),
+    },
+  ];
+}
+
+/** A Gateway learns a back end's protocol from its Service. */
+function markAsHttp2(plan: Plan): void {
+  for (const { object, service, port } of targetsOf(plan.rules)) {
+    if (!object) {
+      const what = `mark ${service}:${port} as gRPC, since that Service is not in the program`;
+      cannot(plan, 'grpc', what, `set appProtocol: ${H2C} on that port`);
+      continue;
+    }
+    amend(object, (manifest) => {
+      for (const entry of listAt(manifest, 'spec', 'ports')) if (entry.port === port) entry.appProtocol = H2C;
+    });
+  }
+}

@@ -1,0 +1,48 @@
+// Traefik's Middlewares, which serve its Ingress, its IngressRoute and its HTTPRoute alike.
+import type { Fields } from '../../../synth/manifest';
+import { TRAEFIK_API } from '../defaults';
+import { emit, nameOf } from '../emit';
+import { authUrl, cannot, limitsBody, type Plan, type Rule } from '../plan';
+
+export function middleware(plan: Plan, parts: readonly string[], spec: Fields): string {
+  return emit(plan, TRAEFIK_API, 'Middleware', nameOf(plan, ...parts), { spec }).name;
+}
+
+/** Writes the Middlewares that guard a route, and gives their names for each rule, in the order that they run. */
+export function guardsOf(plan: Plan): (rule: Rule) => string[] {
+  const { allowFrom, auth, maxBodyBytes } = plan;
+  const allow = allowFrom && middleware(plan, ['allow'], { ipAllowList: { sourceRange: allowFrom } });
+  const forwardAuth = auth && {
+    address: authUrl(auth, auth.paths.traefik),
+    authResponseHeaders: auth.responseHeaders.length > 0 ? auth.responseHeaders : undefined,
+    authSigninURL: auth.redirects ? undefined : auth.signInPath,
+    trustForwardHeader: true,
+  };
+  const signIn = forwardAuth && middleware(plan, ['auth'], { forwardAuth });
+  const streams = plan.protocol === 'grpc';
+  if (limitsBody(plan) && streams && plan.demands.maxBodySize) {
+    const what = 'limit a gRPC body, since its buffering Middleware would stall streams';
+    cannot(plan, 'maxBodySize', what, 'limit the size of messages in the app');
+  }
+  const limit =
+    limitsBody(plan) && !streams && middleware(plan, ['body'], { buffering: { maxRequestBodyBytes: maxBodyBytes } });
+  return (rule) => [allow, rule.authenticated && signIn, limit].filter((name) => typeof name === 'string');
+}
+
+const READ_TIMEOUT_SECONDS = 60;
+
+/** The entry point's time-out covers a request's whole body, and no route can lift it. */
+export function adviseReadTimeout({ site, edge, timeoutSeconds = 0, protocol, tls }: Plan): void {
+  if (timeoutSeconds <= READ_TIMEOUT_SECONDS || protocol === 'websocket') return;
+  const named = edge.controller === 'traefik' ? edge.listeners : undefined;
+  const entryPoint = tls ? (named?.https ?? 'websecure') : (named?.http ?? 'web');
+  const setting = 'transport.respondingTimeouts.readTimeout';
+  site.step({
+    when: 'before',
+    title: 'Let uploads through Traefik take over 60 seconds',
+    text:
+      `Traefik cuts a request whose body takes over 60 seconds, and no route setting helps. Start Traefik with ` +
+      `\`--entryPoints.${entryPoint}.${setting}=${timeoutSeconds}s\`. In its Helm chart, and in the HelmChartConfig ` +
+      `\`kube-system/traefik\` of k3s, that is the value \`ports.${entryPoint}.${setting}\`.`,
+  });
+}

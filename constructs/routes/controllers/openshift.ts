@@ -1,0 +1,98 @@
+// A Route for each host and path.
+import { mark, report } from '../../../synth/ledger';
+import { type Fields, textAt } from '../../../synth/manifest';
+import { OPENSHIFT_PREFIX } from '../../../synth/routes/read';
+import { newClaims } from '../claims';
+import { OPENSHIFT_API } from '../defaults';
+import { emit, emitCarrier, hostPart, nameOf, rulePart } from '../emit';
+import { withinSplit } from '../fit';
+import { isWildcard } from '../hosts';
+import { cannot, type Plan, type Rule, type Weighted } from '../plan';
+import type { Target } from '../services';
+
+const RBAC = 'rbac.authorization.k8s.io';
+const ROUTER = "Settings of OpenShift's router";
+
+export function writeOpenShift(plan: Plan): void {
+  const { tls, timeoutSeconds } = plan;
+  stateNeeds(plan);
+  if (tls?.secret) letRouterRead(plan, tls.secret);
+  const ranges = plan.allowFrom?.join(' ');
+  const timeout = plan.protocol === 'websocket' ? 'timeout-tunnel' : 'timeout';
+  for (const rule of plan.rules) {
+    const [main, ...others] = backendsOf(plan, rule);
+    const backend = ({ service, weight }: Weighted): Fields => ({ kind: 'Service', name: service, weight });
+    const targetPort = targetPortOf(main);
+    const own = {
+      [OPENSHIFT_PREFIX + timeout]: timeoutSeconds ? `${timeoutSeconds}s` : undefined,
+      [`${OPENSHIFT_PREFIX}rewrite-target`]: rule.rewrite && rule.path === '/' ? `${rule.rewrite}/` : rule.rewrite,
+      // Old routers know only the second name, and would let everyone in.
+      [`${OPENSHIFT_PREFIX}ip_allowlist`]: ranges,
+      [`${OPENSHIFT_PREFIX}ip_whitelist`]: ranges,
+    };
+    for (const host of plan.hosts) {
+      const spec = {
+        host: host.replace('*', 'wildcard'),
+        wildcardPolicy: isWildcard(host) ? 'Subdomain' : 'None',
+        path: rule.path === '/' && !rule.rewrite ? undefined : rule.path,
+        to: backend(main),
+        alternateBackends: others.length > 0 ? others.map(backend) : undefined,
+        port: targetPort === undefined ? undefined : { targetPort },
+        tls: tls && {
+          termination: 'edge',
+          insecureEdgeTerminationPolicy: tls.redirect ? 'Redirect' : 'Allow',
+          externalCertificate: tls.secret ? { name: tls.secret } : undefined,
+        },
+      };
+      const name = nameOf(plan, hostPart(plan, host), rulePart(plan, rule));
+      emitCarrier(plan, { apiVersion: OPENSHIFT_API, kind: 'Route', name, spec, own, reads: OPENSHIFT_PREFIX });
+    }
+  }
+}
+
+/** A Route names the port of the pods, not of the Service. A port with no name is its Service's only one. */
+function targetPortOf({ entry, port }: Target): string | number | undefined {
+  return entry ? textAt(entry, 'name') : port;
+}
+
+function backendsOf(plan: Plan, rule: Rule): Rule['targets'] {
+  const [main, ...others] = withinSplit(plan, rule, 4, 'spec.alternateBackends');
+  if (!main.entry) {
+    report(plan.at, {
+      rule: 'route-feature',
+      severity: 'note',
+      cause: `a Route names the pods' port, and that behind ${main.service}:${main.port} is taken to be ${main.port} too`,
+      fix: 'if it is not, patch spec.port.targetPort',
+    });
+  }
+  const alike = others.filter((other) => targetPortOf(other) === targetPortOf(main));
+  if (alike.length < others.length) {
+    const what = `split ${rule.path} between ports of different names, so only those named as ${main.service}'s are used`;
+    cannot(plan, 'split', what, 'give the ports one name: a Route has one spec.port.targetPort');
+  }
+  return [main, ...alike];
+}
+
+function stateNeeds(plan: Plan): void {
+  const { site, hosts, namespace } = plan;
+  if (hosts.some(isWildcard)) {
+    site.assume(ROUTER, 'Its IngressController has `spec.routeAdmission.wildcardPolicy: WildcardsAllowed`.');
+  }
+  const claims = site.shared(newClaims);
+  if (hosts.some((host) => claims.sharing(plan, host)[0]?.namespace !== namespace)) {
+    site.assume(ROUTER, 'Its IngressController has `spec.routeAdmission.namespaceOwnership: InterNamespaceAllowed`.');
+  }
+}
+
+/** A Route that names a Secret is admitted only once the router may read it. */
+function letRouterRead(plan: Plan, secret: string): void {
+  plan.site.assume(ROUTER, 'Routes take `spec.tls.externalCertificate`, which keeps private keys out of Git.');
+  const name = nameOf(plan, 'router-tls');
+  const rules = [{ apiGroups: [''], resources: ['secrets'], resourceNames: [secret], verbs: ['get', 'list', 'watch'] }];
+  const binding = {
+    roleRef: { apiGroup: RBAC, kind: 'Role', name },
+    subjects: [{ kind: 'ServiceAccount', name: 'router', namespace: 'openshift-ingress' }],
+  };
+  mark(emit(plan, `${RBAC}/v1`, 'Role', name, { rules }), { phase: 'prerequisites' });
+  mark(emit(plan, `${RBAC}/v1`, 'RoleBinding', name, binding), { phase: 'prerequisites' });
+}

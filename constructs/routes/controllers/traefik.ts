@@ -1,0 +1,171 @@
+// An Ingress for each path, or an IngressRoute where an Ingress cannot say what was asked.
+import type { Fields } from '../../../synth/manifest';
+import { TRAEFIK_PREFIX, traefikName } from '../../../synth/routes/read';
+import { report } from '../../../synth/ledger';
+import { inlineCode } from '../../../synth/text';
+import { TRAEFIK_API } from '../defaults';
+import type { Edge } from '../edge';
+import {
+  type Annotations,
+  backendOf,
+  emit,
+  emitCarrier,
+  emitIngress,
+  type IngressPath,
+  ingressPath,
+  nameOf,
+  quoted,
+  rulePart,
+} from '../emit';
+import { isWildcard } from '../hosts';
+import { isRoot, type Plan, type Rule } from '../plan';
+import type { Target } from '../services';
+import { adviseReadTimeout, guardsOf, middleware } from './middlewares';
+
+const ENTRY_POINTS = { http: 'web', https: 'websecure' };
+
+export function writeTraefik(plan: Plan): void {
+  const { site, tls, edge, namespace } = plan;
+  const { http, https } = edge.listeners ?? ENTRY_POINTS;
+  site.assume(
+    "Traefik's entry points",
+    `${inlineCode(http)} serves HTTP, and ${inlineCode(https)} has TLS turned on, as in Traefik's Helm chart. ` +
+      'For other names, set `listeners`.',
+  );
+  adviseReadTimeout(plan);
+  const redirect =
+    tls?.redirect && middleware(plan, ['redirect'], { redirectScheme: { scheme: 'https', permanent: true } });
+  const guards = guardsOf(plan);
+  // Set on the Service, as an Ingress needs, these would hold for its other ports and routes too.
+  const ownTransport = plan.protocol === 'grpc' || plan.demands.timeout;
+  const routes: Fields[] = [];
+  const transport = plan.demands.timeout ? writeTransport(plan) : undefined;
+  for (const rule of plan.rules) {
+    const middlewares = [redirect, ...guards(rule), rewriterOf(plan, rule)].filter((name) => typeof name === 'string');
+    const beyondIngress = ownTransport || rule.targets.length > 1 || rule.byHeader.length > 0;
+    // An Ingress names a Middleware together with its namespace, which a stock Chart may leave open.
+    if (beyondIngress || (!namespace && middlewares.length > (redirect ? 1 : 0)))
+      routes.push(...routesOf(plan, rule, middlewares, transport));
+    else writeIngresses(plan, rule, middlewares);
+  }
+  if (routes.length === 0) return;
+  const write = (part: string, entryPoints: readonly string[], secretName?: string): void => {
+    const spec = { entryPoints, routes, tls: secretName ? { secretName } : undefined };
+    const name = nameOf(plan, part);
+    emitCarrier(plan, { apiVersion: TRAEFIK_API, kind: 'IngressRoute', name, spec, own: classAnnotation(edge) });
+  };
+  if (!tls?.secret) return write('', tls ? [http, https] : [http]);
+  // With a certificate of its own, an IngressRoute serves nothing but TLS.
+  write('', [https], tls.secret);
+  write('http', [http]);
+}
+
+/** Traefik's own kinds have a class only where the cluster has several Traefiks. */
+export function classAnnotation({ classGiven, ingressClass }: Edge): Annotations {
+  return { 'kubernetes.io/ingress.class': classGiven ? ingressClass : undefined };
+}
+
+function writeTransport(plan: Plan): string {
+  const spec = { forwardingTimeouts: { responseHeaderTimeout: `${plan.timeoutSeconds}s` } };
+  return emit(plan, TRAEFIK_API, 'ServersTransport', plan.name, { spec }).name;
+}
+
+function rewriterOf(plan: Plan, rule: Rule): string | undefined {
+  const { path, rewrite, exact } = rule;
+  if (!rewrite) return undefined;
+  const write = (spec: Fields): string => middleware(plan, [rulePart(plan, rule), 'rewrite'], spec);
+  if (exact) return write({ replacePath: { path: rewrite } });
+  if (path === '/') return write({ addPrefix: { prefix: rewrite } });
+  if (rewrite === '/') return write({ stripPrefix: { prefixes: [path] } });
+  return write({ replacePathRegex: { regex: `^${quoted(path)}(.*)$`, replacement: `${rewrite}$1` } });
+}
+
+/**
+ * Left alone, Traefik prefers the longest rule text, so a wildcard beats a host, and `/` beats an exact `/a`.
+ * A plain root keeps that default, which is at least 26, and lets cert-manager's challenges win over it.
+ */
+function priorityOf(rule: Rule, wildcard: boolean, headerRank = 0): number | undefined {
+  const depth = rule.path.split('/').filter(Boolean).length;
+  if (wildcard) return Math.min(25, 1 + 4 * depth + (rule.exact ? 2 : 0) + Math.sign(headerRank));
+  return isRoot(rule) && headerRank === 0 ? undefined : 1000 * (depth + 1) + (rule.exact ? 500 : 0) + headerRank;
+}
+
+function hostGroups({ hosts }: Plan): { wildcard: boolean; hosts: string[] }[] {
+  return [false, true]
+    .map((wildcard) => ({ wildcard, hosts: hosts.filter((host) => isWildcard(host) === wildcard) }))
+    .filter((group) => group.hosts.length > 0);
+}
+
+function writeIngresses(plan: Plan, rule: Rule, middlewares: readonly string[]): void {
+  const { http, https } = plan.edge.listeners ?? ENTRY_POINTS;
+  const backend = backendOf(rule.targets[0]);
+  // Traefik reads a prefix by characters, so `/api` alone would take `/apiary` too.
+  const paths: IngressPath[] =
+    rule.exact || isRoot(rule)
+      ? [ingressPath(rule, backend)]
+      : [
+          { path: rule.path, pathType: 'Exact', backend },
+          { path: `${rule.path}/`, pathType: 'Prefix', backend },
+        ];
+  if (!plan.namespace && middlewares.length > 0) {
+    report(plan.at, {
+      rule: 'route-namespace',
+      severity: 'warning',
+      cause: 'it has no namespace, so its Ingress looks for the redirect Middleware in default',
+      fix: 'set namespace on the Chart or on the construct',
+    });
+  }
+  const references = middlewares.map((name) => `${traefikName(plan.namespace ?? 'default', name)}@kubernetescrd`);
+  hostGroups(plan).forEach(({ wildcard, hosts }, index) => {
+    const own = {
+      [`${TRAEFIK_PREFIX}router.entrypoints`]: plan.tls ? `${http},${https}` : http,
+      [`${TRAEFIK_PREFIX}router.middlewares`]: references.join(','),
+      [`${TRAEFIK_PREFIX}router.priority`]: priorityOf(rule, wildcard)?.toString(),
+    };
+    const name = nameOf(plan, rulePart(plan, rule), index > 0 ? 'wildcard' : '');
+    emitIngress(plan, { name, hosts, paths, own, reads: TRAEFIK_PREFIX });
+  });
+}
+
+function routesOf(plan: Plan, rule: Rule, names: readonly string[], serversTransport?: string): Fields[] {
+  const { path, exact, targets, byHeader } = rule;
+  const scheme = plan.protocol === 'grpc' ? 'h2c' : undefined;
+  const service = ({ service: name, port }: Target, weight?: number): Fields => ({
+    name,
+    port,
+    weight,
+    scheme,
+    serversTransport,
+  });
+  const middlewares = names.length > 0 ? names.map((name) => ({ name })) : undefined;
+  const onPath = exact
+    ? [`Path(\`${path}\`)`]
+    : path === '/'
+      ? []
+      : [`(Path(\`${path}\`) || PathPrefix(\`${path}/\`))`];
+  return plan.hosts.flatMap((host) => {
+    const wildcard = isWildcard(host);
+    const onHost = wildcard ? `HostRegexp(\`^[^.]+${quoted(host.slice(1))}$\`)` : `Host(\`${host}\`)`;
+    const route = (conditions: readonly string[], services: readonly Fields[], rank: number): Fields => ({
+      kind: 'Rule',
+      match: [onHost, ...onPath, ...conditions].join(' && '),
+      priority: priorityOf(rule, wildcard, rank),
+      middlewares,
+      services,
+    });
+    return [
+      ...byHeader.map(({ headers, target }, index) =>
+        route(
+          headers.map(([name, value]) => `Header(\`${name}\`, \`${value}\`)`),
+          [service(target)],
+          byHeader.length - index,
+        ),
+      ),
+      route(
+        [],
+        targets.map((target) => service(target, targets.length > 1 ? target.weight : undefined)),
+        0,
+      ),
+    ];
+  });
+}

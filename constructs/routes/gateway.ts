@@ -1,0 +1,75 @@
+import type { Construct } from 'constructs';
+import { EXISTING } from '../../synth/check/settings';
+import { declare, report } from '../../synth/ledger';
+import { MANUAL_STEPS, PROVIDED_APIS } from '../../synth/model';
+import * as is from '../../synth/props';
+import { inlineCode } from '../../synth/text';
+import { Component } from '../core/component';
+import { inherited } from '../core/inherited';
+import { COMMON_PROPS, type CommonProps } from '../core/unit';
+import { FROM_ALL, httpsListener, setHttpsPort } from './controllers/listeners';
+import { GATEWAY_API } from './defaults';
+import { classOf } from './edge';
+import { emit } from './emit';
+
+export interface GatewayProps extends CommonProps {
+  /**
+   * A TLS Secret in the Gateway's namespace, for the routes that name no certificate.
+   * @default - each route must name an issuer or a Secret
+   */
+  readonly defaultSecret?: string;
+  /**
+   * Traefik wants the port of its entry point here, which is 8000 in its Helm chart.
+   * @default 80
+   */
+  readonly httpPort?: number;
+  /**
+   * Likewise 8443 in Traefik's Helm chart.
+   * @default 443
+   */
+  readonly httpsPort?: number;
+}
+
+const SHAPE: is.Shape<GatewayProps> = {
+  ...COMMON_PROPS,
+  defaultSecret: is.objectName,
+  httpPort: is.port,
+  httpsPort: is.port,
+};
+
+/**
+ * A Gateway of the class `ingressClass` that admits routes from all namespaces. Routes add the listeners for their
+ * own certificates, and for TCP and UDP ports.
+ * @example
+ * new Gateway(cluster, 'edge', { ingressClass: 'traefik', defaultSecret: 'wildcard-tls' });
+ */
+export class Gateway extends Component<GatewayProps> {
+  constructor(scope: Construct, id: string, props: GatewayProps = {}) {
+    super(scope, id, props, SHAPE);
+    const { defaultSecret, httpPort = 80, httpsPort = 443 } = this.props;
+    const { http = 'http', https = 'https' } = inherited(this, 'listeners') ?? {};
+    const gatewayClassName = classOf(this, 'gateway');
+    if (!gatewayClassName) {
+      report(this, {
+        rule: 'route-class',
+        cause: 'it has no class',
+        fix: 'set ingressClass to the name of a GatewayClass',
+      });
+    }
+    const listeners = [
+      { name: http, port: httpPort, protocol: 'HTTP', allowedRoutes: FROM_ALL },
+      ...(defaultSecret ? [httpsListener(https, httpsPort, { name: defaultSecret })] : []),
+    ];
+    const { namespace } = this;
+    const spec = { gatewayClassName: gatewayClassName ?? 'unknown', listeners };
+    setHttpsPort(emit({ at: this, namespace }, GATEWAY_API, 'Gateway', this.name, { spec }), httpsPort);
+    declare(this, PROVIDED_APIS, GATEWAY_API);
+    if (!defaultSecret) return;
+    declare(this, EXISTING, { kind: 'Secret', name: defaultSecret, namespace });
+    declare(this, MANUAL_STEPS, {
+      when: 'assumed',
+      title: 'TLS Secret',
+      text: `The Secret ${inlineCode(`${namespace}/${defaultSecret}`)} holds the Gateway's default certificate.`,
+    });
+  }
+}

@@ -1,0 +1,104 @@
+// A route with every default filled in and every Service found: what the controllers' compilers read.
+import type { Construct } from 'constructs';
+import { report } from '../../synth/ledger';
+import type { Edge } from './edge';
+import type { Target } from './services';
+import type { Site } from './site';
+import { type Feature, FEATURES, titleOf } from './support';
+
+export interface Weighted extends Target {
+  readonly weight: number;
+}
+
+export interface HeaderMatch {
+  readonly headers: readonly (readonly [name: string, value: string])[];
+  readonly target: Target;
+}
+
+export interface Rule {
+  /** A prefix has no `/` at its end, unless it is the root. */
+  readonly path: string;
+  readonly exact: boolean;
+  readonly rewrite?: string;
+  /** The heaviest first. */
+  readonly targets: readonly [Weighted, ...Weighted[]];
+  /** The first that matches wins. */
+  readonly byHeader: readonly HeaderMatch[];
+  readonly authenticated: boolean;
+}
+
+export interface Tls {
+  readonly redirect: boolean;
+  readonly issuer?: string;
+  /** Given, or the one that the issuer fills. */
+  readonly secret?: string;
+  readonly certificate?: string;
+}
+
+export interface Auth {
+  readonly target: Target;
+  /** What Traefik asks, and what the NGINX controllers ask. */
+  readonly paths: { readonly traefik: string; readonly nginx: string };
+  readonly responseHeaders: readonly string[];
+  readonly callbackPath?: string;
+  readonly signInPath?: string;
+  /** On Traefik, the server answers with the redirect to its sign-in page, not with a 401. */
+  readonly redirects: boolean;
+}
+
+/** What is needed to name and place objects. */
+export interface Origin {
+  readonly site: Site;
+  readonly at: Construct;
+  readonly name: string;
+  readonly namespace: string | undefined;
+  readonly edge: Edge;
+  /** The user's raw ones. */
+  readonly annotations: Readonly<Record<string, string>>;
+}
+
+export interface Plan extends Origin {
+  readonly hosts: readonly string[];
+  readonly rules: readonly Rule[];
+  readonly protocol: 'http' | 'websocket' | 'grpc';
+  /** Undefined for plain HTTP. */
+  readonly tls?: Tls;
+  /** Infinity lifts the controller's limit. */
+  readonly maxBodyBytes?: number;
+  readonly timeoutSeconds?: number;
+  /** The user set these; otherwise they are wishes, which cause no warning. */
+  readonly demands: { readonly maxBodySize: boolean; readonly timeout: boolean };
+  /** CIDR ranges. */
+  readonly allowFrom?: readonly string[];
+  readonly auth?: Auth;
+  /** It leads to the sign-in pages of another plan's authentication, and that plan brings the certificate. */
+  readonly isCallback?: boolean;
+}
+
+export function isRoot({ path, exact }: Rule): boolean {
+  return path === '/' && !exact;
+}
+
+export function targetsOf(rules: readonly Rule[]): Target[] {
+  const all = rules.flatMap(({ targets, byHeader }) => [...targets, ...byHeader.map(({ target }) => target)]);
+  return [...new Map(all.map((target) => [`${target.service}:${target.port}`, target])).values()];
+}
+
+export function limitsBody({ maxBodyBytes = Infinity }: Plan): boolean {
+  return maxBodyBytes !== Infinity;
+}
+
+export function authUrl({ target: { service, namespace, port } }: Auth, path: string): string {
+  return `http://${service}.${namespace}.svc.cluster.local:${port}${path}`;
+}
+
+/** Says that the controller will not do what was asked: an error for a protection, and otherwise a warning. */
+export function cannot({ at, edge }: Origin, feature: Feature, what: string, fix: string): void {
+  const { protects } = FEATURES[feature];
+  report(at, {
+    rule: protects ? 'route-protection' : 'route-feature',
+    severity: protects ? 'error' : 'warning',
+    cause: `${titleOf(edge.dialect)} cannot ${what}`,
+    fix,
+  });
+}

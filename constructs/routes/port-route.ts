@@ -1,0 +1,175 @@
+import type { Construct } from 'constructs';
+import { pathOf, report } from '../../synth/ledger';
+import { fieldsAt } from '../../synth/manifest';
+import { shorten } from '../../synth/names';
+import * as is from '../../synth/props';
+import { Component } from '../core/component';
+import { controllerOf, flavorOf } from '../core/inherited';
+import { COMMON_PROPS, type CommonProps } from '../core/unit';
+import { PORT_WRITERS } from './controllers/ports';
+import { assumeController, edgeOf } from './edge';
+import { emit } from './emit';
+import { RANGES, SERVICE, SERVICE_PORT, type ServiceRef } from './options';
+import { asRange } from './resolve';
+import { besideService, isSound } from './route';
+import { findBackend, type Target } from './services';
+import { peek, type Site, siteOf } from './site';
+import { SUPPORT } from './support';
+
+export interface PortRouteProps extends CommonProps {
+  readonly service: ServiceRef;
+  /**
+   * Number or name of the Service's port.
+   * @default - its only port of that protocol
+   */
+  readonly port?: number | string;
+  /** @default 'TCP' */
+  readonly protocol?: 'TCP' | 'UDP';
+  /**
+   * What takes the connections.
+   * @default - the ingress controller if it can, or else a LoadBalancer if the flavor has them, or else a NodePort
+   */
+  readonly via?: 'controller' | 'LoadBalancer' | 'NodePort';
+  /**
+   * The port that clients connect to.
+   * @default - the Service's, or for a NodePort one that the cluster picks
+   */
+  readonly externalPort?: number;
+  /**
+   * The name of the controller's entry point or listener.
+   * @default - the protocol and the external port, such as `tcp-5432`
+   */
+  readonly listener?: string;
+  /**
+   * The IP addresses and CIDR ranges that may connect.
+   * @default - all
+   */
+  readonly allowFrom?: readonly string[];
+  /**
+   * Raw annotations for the object that carries the port.
+   * @default - none
+   */
+  readonly annotations?: Readonly<Record<string, string>>;
+}
+
+const SHAPE: is.Shape<PortRouteProps> = {
+  ...COMMON_PROPS,
+  service: is.required(SERVICE),
+  port: SERVICE_PORT,
+  protocol: is.oneOf(['TCP', 'UDP']),
+  via: is.oneOf(['controller', 'LoadBalancer', 'NodePort']),
+  externalPort: is.port,
+  listener: is.dnsLabel,
+  allowFrom: RANGES,
+  annotations: is.mapOf(is.anyText),
+};
+
+const NODE_PORTS = is.integer(30000, 32767);
+
+function newPortClaims(): Map<string, Construct> {
+  return new Map();
+}
+
+/**
+ * Exposes a TCP or UDP port of a Service.
+ * @example
+ * new PortRoute(cluster, 'postgres', { service: database, via: 'LoadBalancer', allowFrom: ['10.0.0.0/8'] });
+ */
+export class PortRoute extends Component<PortRouteProps> {
+  constructor(scope: Construct, id: string, props: PortRouteProps) {
+    super(scope, id, besideService(scope, props), SHAPE);
+    const { service, port, protocol } = this.props;
+    if (!service || !isSound(this)) return;
+    const site = siteOf(this);
+    site.late(() => {
+      const target = findBackend(site, this, { service, port, protocol, namespace: this.namespace });
+      const via = this.props.via ?? this.usualWay();
+      if (target && via === 'controller') this.throughController(site, target);
+      else if (target && via !== 'controller') this.throughService(site, target, via);
+    });
+  }
+
+  private usualWay(): NonNullable<PortRouteProps['via']> {
+    const controller = controllerOf(this);
+    if (controller && SUPPORT[controller].ports) return 'controller';
+    return flavorOf(this).hasLoadBalancer ? 'LoadBalancer' : 'NodePort';
+  }
+
+  private throughController(site: Site, target: Target): void {
+    const { protocol = 'TCP', externalPort = target.port, annotations = {} } = this.props;
+    const edge = edgeOf(site, this);
+    if (!edge) return;
+    const write = PORT_WRITERS[edge.controller];
+    if (!write)
+      return this.fail(`${edge.controller} carries no ${protocol} ports`, "set via to 'LoadBalancer' or 'NodePort'");
+    if (protocol === 'TCP' && (externalPort === 80 || externalPort === 443)) {
+      return this.fail(`the controller serves HTTP on port ${externalPort}`, 'set externalPort to another');
+    }
+    const { listener = `${protocol.toLowerCase()}-${externalPort}` } = this.props;
+    const free =
+      this.claim(site, edge.key, `${protocol} port ${externalPort}`) &&
+      this.claim(site, edge.key, `listener ${listener}`);
+    if (!free) return;
+    assumeController(site, this, edge);
+    const { name, namespace } = this;
+    const allowFrom = this.props.allowFrom?.map(asRange);
+    write({ site, at: this, name, namespace, edge, annotations, target, protocol, externalPort, listener, allowFrom });
+  }
+
+  private throughService(site: Site, target: Target, type: 'LoadBalancer' | 'NodePort'): void {
+    const { protocol = 'TCP', externalPort, allowFrom, annotations } = this.props;
+    const selector = target.object && fieldsAt(peek(target.object), 'spec', 'selector');
+    if (!selector || !target.entry) {
+      return this.fail(
+        `a ${type} Service needs the selector and port ${target.port} of ${target.service}, which the program does not hold`,
+        'name a port of a Service that is in the program and has a selector',
+      );
+    }
+    const onNodes = type === 'NodePort';
+    if (onNodes && allowFrom) {
+      const fix = "set via: 'LoadBalancer', or guard the nodes with a firewall";
+      return report(this, { rule: 'route-protection', cause: 'a NodePort cannot enforce allowFrom', fix });
+    }
+    if (onNodes && externalPort) {
+      if (!NODE_PORTS.accepts(externalPort))
+        return this.fail(`${externalPort} is no node port`, `set externalPort to ${NODE_PORTS.expected}`);
+      if (!this.claim(site, 'nodes', `${protocol} port ${externalPort}`)) return;
+    }
+    if (!onNodes && !flavorOf(this).hasLoadBalancer) {
+      site.assume('Load balancers', 'Something, such as MetalLB, gives Services of type LoadBalancer an address.');
+    }
+    const port = {
+      name: protocol.toLowerCase(),
+      protocol,
+      port: onNodes ? target.port : (externalPort ?? target.port),
+      targetPort: target.entry.targetPort ?? target.port,
+      nodePort: onNodes ? externalPort : undefined,
+    };
+    const spec = { type, selector, ports: [port], loadBalancerSourceRanges: allowFrom?.map(asRange) };
+    emit(
+      { at: this, namespace: this.namespace },
+      'v1',
+      'Service',
+      shorten(`${this.name}-external`),
+      { spec },
+      annotations,
+    );
+  }
+
+  private claim(site: Site, holder: string, what: string): boolean {
+    const claims = site.shared(newPortClaims);
+    const other = claims.get(`${holder} ${what}`);
+    if (!other) claims.set(`${holder} ${what}`, this);
+    else
+      report(this, {
+        rule: 'route-conflict',
+        cause: `${what} is also taken by ${pathOf(other)}`,
+        fix: 'give one of the two another',
+      });
+    return !other;
+  }
+
+  private fail(cause: string, fix: string): void {
+    report(this, { rule: 'route-port', cause, fix });
+  }
+}

@@ -1,0 +1,82 @@
+// Clashes that only the finished objects show: with routes that others wrote, and between Traefik's names.
+import type { IConstruct } from 'constructs';
+import { silenceable } from '../check/findings';
+import { pathOf } from '../ledger';
+import { groupKindOf, labelOf, listAt, type Manifest, textAt, valueAt } from '../manifest';
+import { type ClusterModel, findingOn, type Item } from '../model';
+import { entriesOf, isRoute, TRAEFIK_PREFIX, traefikName } from './read';
+import { ROUTES } from './topics';
+
+export function checkClaims(cluster: ClusterModel, items: readonly Item[]): void {
+  const routes = new Set<IConstruct | undefined>(cluster.declared(ROUTES).map(({ owner }) => owner));
+  const isOurs = ({ owner }: Item): boolean => routes.has(owner.node.scope);
+  const carriers = items.filter(({ manifest }) => isRoute(manifest));
+  if (carriers.every(isOurs)) return;
+  const claims = new Map<string, Item[]>();
+  for (const item of carriers) {
+    for (const [key, place] of placesOf(item.manifest)) {
+      const earlier = claims.get(key) ?? [];
+      claims.set(key, earlier);
+      const other = earlier.find((each) => !(isOurs(each) && isOurs(item)) && compete(each.manifest, item.manifest));
+      earlier.push(item);
+      if (!other) continue;
+      const finding = findingOn(item, {
+        rule: 'route-conflict',
+        severity: item.traits.imported && other.traits.imported ? 'warning' : 'error',
+        cause: `${labelOf(item.manifest)} routes ${place}, as does ${labelOf(other.manifest)} of ${pathOf(other.owner)}`,
+        fix: 'remove one of the two, or give it another host or path',
+      });
+      cluster.findings.push(silenceable(finding));
+    }
+  }
+}
+
+function placesOf(manifest: Manifest): Map<string, string> {
+  const places = new Map<string, string>();
+  for (const { hosts, path, exact = false } of entriesOf(manifest)) {
+    if (path === undefined) continue;
+    const tidy = exact ? path : path.replace(/(.)\/$/, '$1');
+    for (const host of hosts) if (host !== '*') places.set(`${host} ${tidy} ${exact}`, host + tidy);
+  }
+  return places;
+}
+
+/** Two routes are apart if they name different classes, or share no entry point or listener. */
+function compete(a: Manifest, b: Manifest): boolean {
+  return [classesOf, doorsOf].every((namesOf) => {
+    const [first, second] = [namesOf(a), namesOf(b)];
+    return first.length === 0 || second.length === 0 || first.some((name) => second.includes(name));
+  });
+}
+
+function classesOf(manifest: Manifest): string[] {
+  const named =
+    textAt(manifest, 'spec', 'ingressClassName') ??
+    textAt(manifest.metadata, 'annotations', 'kubernetes.io/ingress.class');
+  return named ? [named] : listAt(manifest, 'spec', 'parentRefs').map(({ name }) => `Gateway/${String(name)}`);
+}
+
+function doorsOf(manifest: Manifest): string[] {
+  const annotated = textAt(manifest.metadata, 'annotations', `${TRAEFIK_PREFIX}router.entrypoints`);
+  const listed = valueAt(manifest, 'spec', 'entryPoints');
+  if (Array.isArray(listed)) return listed.map(String);
+  if (annotated) return annotated.split(',').map((name) => name.trim());
+  return listAt(manifest, 'spec', 'parentRefs').flatMap((parent) => textAt(parent, 'sectionName') ?? []);
+}
+
+/** Traefik joins namespace and name with a dash, so `a-b/c` and `a/b-c` are one Middleware to it. */
+export function checkMiddlewareNames(cluster: ClusterModel, items: readonly Item[]): void {
+  const owners = new Map<string, Item>();
+  for (const item of items) {
+    const { kind, metadata } = item.manifest;
+    if (kind !== 'Middleware' || groupKindOf(item.manifest) !== 'Middleware.traefik.io') continue;
+    const name = traefikName(metadata.namespace ?? '', metadata.name);
+    const other = owners.get(name);
+    owners.set(name, item);
+    if (!other || labelOf(other.manifest) === labelOf(item.manifest)) continue;
+    const cause = `Traefik cannot tell ${labelOf(item.manifest)} from ${labelOf(other.manifest)}: both are ${name} to it`;
+    cluster.findings.push(
+      findingOn(item, { rule: 'route-conflict', cause, fix: 'rename one of the two, or its namespace' }),
+    );
+  }
+}
