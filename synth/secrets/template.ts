@@ -3,7 +3,8 @@ import { isUtf8 } from 'node:buffer';
 import { shortHash } from '../names';
 import { SlipwayError } from '../problems';
 
-export type Encoding = 'base64' | 'url' | 'json' | 'bcrypt';
+/** `alphanumeric` changes nothing, and refuses any other text. */
+export type Encoding = 'base64' | 'url' | 'json' | 'bcrypt' | 'alphanumeric';
 
 /** A stored value: a Credential, or one field of a drawn group. */
 export interface ValuePart {

@@ -1,0 +1,54 @@
+import { SlipwayError } from '../../synth/problems';
+import { clusterOfValue, isComplete, sameRecipients } from '../../synth/secrets/store';
+import { CLUSTER_FLAG, type Command } from '../command';
+import { Program } from '../secrets/program';
+import { print, table } from '../terminal';
+
+export const list: Command = {
+  summary: 'List the values, their state and the Secrets made from them. It needs no key.',
+  flags: { cluster: CLUSTER_FLAG, json: { description: 'Print JSON' } },
+  examples: ['slipway secrets list', 'slipway secrets list --cluster prod --json'],
+  run(call) {
+    const program = Program.run('none');
+    const clusters = call.values('cluster');
+    program.select(clusters);
+    const rows = [...new Set([...program.specs.keys(), ...program.store.valueNames()])]
+      .filter((name) => !clusters || clusters.includes(clusterOfValue(name)))
+      .sort()
+      .map((name) => ({
+        name,
+        origin: program.specs.get(name)?.origin ?? null,
+        setOnce: program.specs.get(name)?.setOnce ?? false,
+        state: stateOf(program, name),
+        secrets: program
+          .usersOf(name)
+          .map(({ inventory, recipe }) => ({ cluster: inventory.cluster, secret: recipe.label })),
+      }));
+    const cells = rows.map(({ name, origin, setOnce, state, secrets }) => [
+      name,
+      `${origin ?? '-'}${setOnce ? ', set-once' : ''}`,
+      state,
+      secrets.map(({ cluster, secret }) => secret.replace(/^Secret\//, `${cluster}:`)).join(' ') || '-',
+    ]);
+    print(
+      call.isSet('json') ? JSON.stringify(rows, null, 2) : table([['NAME', 'ORIGIN', 'STATE', 'SECRETS'], ...cells]),
+    );
+    return 0;
+  },
+};
+
+function stateOf(program: Program, name: string): string {
+  const spec = program.specs.get(name);
+  if (!spec) return 'unused';
+  const inventory = program.inventoryOf(name);
+  try {
+    const stored = program.store.value(name);
+    if (!stored) return spec.origin === 'given' && inventory?.backend === 'external' ? 'remote' : 'missing';
+    return isComplete(stored, spec) && sameRecipients(stored.recipients, inventory?.recipients ?? [])
+      ? 'stored'
+      : 'stale';
+  } catch (error) {
+    if (error instanceof SlipwayError) return 'damaged';
+    throw error;
+  }
+}

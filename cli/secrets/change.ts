@@ -1,0 +1,94 @@
+// Changes to single values: set, rotate and move.
+import { SlipwayError } from '../../synth/problems';
+import type { ValueSpec } from '../../synth/secrets/declarations';
+import { Store, valuePath, WHOLE } from '../../synth/secrets/store';
+import { Edits } from './edits';
+import type { Keyring } from './keys';
+import { type Program, unknownName } from './program';
+import { type Report, Update } from './update';
+import { recordUse, usagePath } from './usage';
+import { Blocked } from './vault';
+
+const NAME = /^[a-z0-9][-a-z0-9]*\/[a-z0-9][-a-z0-9]*(\.drawn)?$/;
+
+export function isValueName(name: string): boolean {
+  return NAME.test(name);
+}
+
+/** Throws unless `set` may store a value under the name. */
+export function requireSettable(program: Program, name: string, force = false): void {
+  const { origin, setOnce } = program.requireSpec(name);
+  if (origin === 'drawn') {
+    throw new SlipwayError(`${name} holds what a chart drew`, "pass a Credential in the chart's values, and set that");
+  }
+  if (program.store.value(name) && setOnce && !force) throw setOnceError(name);
+}
+
+/** The value is stored even if its Secrets must wait for another value, or for someone with a key. */
+export async function setValue(program: Program, keyring: Keyring, name: string, bytes: Buffer): Promise<Report> {
+  const start = async (): Promise<Update> => {
+    const update = new Update(program, keyring, "'slipway secrets sync'");
+    const stored = program.store.value(name);
+    const same = stored && keyring.opens(stored.recipients) && (await update.vault.read({ value: name })).equals(bytes);
+    if (same) update.lines.push(`${name} has this value already`);
+    else await update.replace(name, new Map([[WHOLE, bytes]]), 'set');
+    return update;
+  };
+  const update = await start();
+  try {
+    await update.sealUsersOf([name]);
+    return update.commit();
+  } catch (error) {
+    if (!(error instanceof Blocked)) throw error;
+    const alone = await start();
+    alone.notes.push(`Its Secrets are not sealed yet: ${error.message}`);
+    return alone.commit();
+  }
+}
+
+export async function rotateValues(program: Program, keyring: Keyring, specs: readonly ValueSpec[]): Promise<Report> {
+  for (const { name, origin, setOnce } of specs) {
+    if (setOnce) throw setOnceError(name);
+    if (origin === 'given') {
+      throw new SlipwayError(`${name} is given, not generated`, `pass its new value to 'slipway secrets set ${name}'`);
+    }
+  }
+  const update = new Update(program, keyring, 'this command');
+  for (const spec of specs) await update.makeUp(spec, 'rotated');
+  await update.sealUsersOf(specs.map(({ name }) => name));
+  return update.commit();
+}
+
+function setOnceError(name: string): SlipwayError {
+  return new SlipwayError(
+    `${name} is set-once: what uses it keeps the first value, so a new one would lock its clients out`,
+    `change it there first, then pass the same value to 'slipway secrets set ${name} --force'`,
+  );
+}
+
+/** Renames a stored value. It needs no key, and keeps the revision, so nothing restarts. */
+export function moveValue(projectDir: string, from: string, to: string): void {
+  const store = new Store(projectDir);
+  const stored = isValueName(from) ? store.value(from) : undefined;
+  if (!stored) throw unknownName(`the store has no value ${from}`, from, store.valueNames());
+  if (!isValueName(to) || to.endsWith('.drawn') !== from.endsWith('.drawn')) {
+    throw new SlipwayError(
+      `${to} is no name for this value`,
+      `use <cluster>/<id>${from.endsWith('.drawn') ? '.drawn' : ''}`,
+    );
+  }
+  // An equal file is what an interrupted move leaves.
+  if (from === to || (store.has(valuePath(to)) && store.read(valuePath(to)) !== stored.text)) {
+    throw new SlipwayError(
+      `${to} has a value already`,
+      'if nothing needs that one, delete the file first',
+      valuePath(to),
+    );
+  }
+  const edits = new Edits(store);
+  edits.write(valuePath(to), stored.text);
+  recordUse(edits, to);
+  edits.remove(usagePath(from));
+  edits.remove(valuePath(from));
+  edits.apply();
+}

@@ -1,0 +1,86 @@
+// What the user's program says about secrets.
+import { SlipwayError } from '../../synth/problems';
+import { closest } from '../../synth/names';
+import type { Reply } from '../../synth/protocol';
+import type { ValueSpec } from '../../synth/secrets/declarations';
+import { type Draw, DRAWS, REDRAWS } from '../../synth/secrets/drawn';
+import { INVENTORY, type Inventory, type Recipe, STORE_RULE } from '../../synth/secrets/inventory';
+import { clusterOfValue, Store } from '../../synth/secrets/store';
+import { valuesOf } from '../../synth/secrets/template';
+import { published, requireSuccess, runApp } from '../app';
+
+/** A recipe, and the cluster that it is sealed for. */
+export interface Wanted {
+  readonly inventory: Inventory;
+  readonly recipe: Recipe;
+  /** The names of the values in it. */
+  readonly inputs: readonly string[];
+}
+
+export class Program {
+  readonly store: Store;
+  readonly specs: ReadonlyMap<string, ValueSpec>;
+  readonly wanted: readonly Wanted[];
+  private readonly users = new Map<string, Wanted[]>();
+
+  constructor(
+    projectDir: string,
+    readonly inventories: readonly Inventory[],
+    readonly draws: readonly Draw[] = [],
+    readonly warnings: Reply['problems'] = [],
+  ) {
+    this.store = new Store(projectDir);
+    this.specs = new Map(inventories.flatMap(({ values }) => values.map((spec) => [spec.name, spec])));
+    this.wanted = inventories.flatMap((inventory) =>
+      inventory.recipes.map((recipe) => {
+        const parts = recipe.entries.flatMap(([, template]) => valuesOf(template));
+        return { inventory, recipe, inputs: [...new Set(parts.map(({ value }) => value))] };
+      }),
+    );
+    for (const wanted of this.wanted) {
+      for (const name of wanted.inputs) if (!this.users.get(name)?.push(wanted)) this.users.set(name, [wanted]);
+    }
+  }
+
+  /** Runs the program. Any error but a store that is out of date stops here: the inventory could be incomplete. */
+  static run(draw: 'missing' | 'all' | 'none' = 'missing'): Program {
+    const source = draw === 'all' ? REDRAWS : DRAWS;
+    const topics = draw === 'none' ? [INVENTORY.name] : [INVENTORY.name, source.name];
+    const reply = requireSuccess(runApp({ mode: 'inspect', topics }), (rule) => rule === STORE_RULE);
+    return new Program(
+      reply.settings.projectDir,
+      published(reply, INVENTORY).map(({ value }) => value),
+      published(reply, source).map(({ value }) => value),
+      reply.problems.filter(({ rule }) => rule === 'awaiting-certificate'),
+    );
+  }
+
+  /** Undefined for a value whose cluster has left the program. */
+  inventoryOf(valueName: string): Inventory | undefined {
+    return this.inventories.find(({ cluster }) => cluster === clusterOfValue(valueName));
+  }
+
+  usersOf(name: string): readonly Wanted[] {
+    return this.users.get(name) ?? [];
+  }
+
+  requireSpec(name: string): ValueSpec {
+    const spec = this.specs.get(name);
+    if (spec) return spec;
+    throw unknownName(`the program has no credential ${name}`, name, [...this.specs.keys()]);
+  }
+
+  /** The named clusters, or all. */
+  select(clusters: readonly string[] | undefined): Inventory[] {
+    const known = this.inventories.map(({ cluster }) => cluster);
+    const unknown = clusters?.find((name) => !known.includes(name));
+    if (unknown !== undefined)
+      throw new SlipwayError(`there is no cluster '${unknown}'`, `name one of ${known.join(', ')}`);
+    return this.inventories.filter(({ cluster }) => !clusters || clusters.includes(cluster));
+  }
+}
+
+export function unknownName(cause: string, name: string, known: readonly string[]): SlipwayError {
+  const guess = known.find((other) => other.endsWith(`/${name}`)) ?? closest(name, known);
+  return new SlipwayError(cause, guess ? `did you mean ${guess}?` : "see the names with 'slipway secrets list'");
+}

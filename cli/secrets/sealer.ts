@@ -1,0 +1,153 @@
+// Brings one cluster's sealed forms up to date, and keeps every ciphertext that it can.
+import { fieldsAt, textAt } from '../../synth/manifest';
+import { SlipwayError } from '../../synth/problems';
+import { type Certificate, fetchFix, readCertificate } from '../../synth/secrets/certificate';
+import * as forms from '../../synth/secrets/forms';
+import type { Inventory, Recipe } from '../../synth/secrets/inventory';
+import { recipientsOf, type Store, STORE_FOLDER } from '../../synth/secrets/store';
+import type { Template } from '../../synth/secrets/template';
+import type { Edits } from './edits';
+import { fill } from './fill';
+import { sealValue } from './sealed-value';
+import { encryptText, newDataKey, openSops, sopsMetadata } from './sops';
+import type { Vault } from './vault';
+
+/** Kubernetes' limit for the data of a Secret. */
+export const LARGEST_SECRET = 2 ** 20;
+
+export function formPaths(store: Store, cluster: string): string[] {
+  return [forms.SEALED_FOLDER, forms.PLAIN_FOLDER].flatMap((name) => {
+    const folder = `${STORE_FOLDER}/${cluster}/${name}`;
+    return store.list(folder).flatMap((file) => (file.endsWith('.yaml') ? `${folder}/${file}` : []));
+  });
+}
+
+export class Sealer {
+  /** The forms as they were found, by path. Reading them all first means that a damaged one is never replaced. */
+  readonly found: ReadonlyMap<string, forms.Form>;
+  private readonly byStamp = new Map<string, forms.Form>();
+  /** Where each key is sealed by itself: ciphertext by target and fingerprint. */
+  private readonly pieces = new Map<string, string | undefined>();
+  private readonly done = new Set<string>();
+  private certificate?: Certificate;
+
+  constructor(
+    private readonly inventory: Inventory,
+    private readonly store: Store,
+    private readonly vault: Vault,
+    private readonly edits: Edits,
+  ) {
+    this.found = new Map(formPaths(store, inventory.cluster).map((path) => [path, forms.readForm(store, path)!]));
+    for (const form of this.found.values()) {
+      this.byStamp.set(forms.stampText(form), form);
+      for (const [key, fingerprint] of form.recipe.map((line) => line.split(' '))) {
+        this.pieces.set(`${form.target} ${fingerprint}`, form.data[key!]);
+      }
+    }
+  }
+
+  pathOf(recipe: Recipe): string {
+    return forms.formPath(this.inventory.cluster, this.inventory.backend, recipe);
+  }
+
+  /** Whether there was anything to do. */
+  async seal(recipe: Recipe): Promise<boolean> {
+    const { backend, recipients, cluster } = this.inventory;
+    const path = this.pathOf(recipe);
+    if (this.done.has(path)) return false;
+    this.done.add(path);
+    const keys = backend === 'sealed' ? [this.readCertificate().fingerprint] : backend === 'sops' ? recipients : [];
+    const stamp = forms.stampOf(recipe, backend, keys, this.vault.revisions);
+    // This comes first, so that no plain value is ever there to be committed.
+    if (backend === 'plain') this.edits.write(`${STORE_FOLDER}/${cluster}/${forms.PLAIN_FOLDER}/.gitignore`, '*\n');
+    const present = this.found.get(path);
+    if (present && forms.stampText(present) === forms.stampText(stamp)) return false;
+    const form =
+      this.byStamp.get(forms.stampText(stamp)) ??
+      (backend === 'sops' ? await this.encrypt(recipe, stamp, path) : await this.sealEachKey(recipe, stamp));
+    this.edits.write(path, forms.formText(form));
+    return true;
+  }
+
+  /** Undefined unless the cluster's certificate has expired. */
+  expiry(): SlipwayError | undefined {
+    const { certificate: path } = this.inventory;
+    if (!path || !this.certificate || this.certificate.expires > new Date()) return undefined;
+    const day = this.certificate.expires.toISOString().slice(0, 10);
+    return new SlipwayError(`the sealing certificate expired on ${day}`, fetchFix(path), path);
+  }
+
+  private readCertificate(): Certificate {
+    return (this.certificate ??= readCertificate(this.store.projectDir, this.inventory.certificate ?? ''));
+  }
+
+  private async sealEachKey(recipe: Recipe, stamp: forms.Stamp): Promise<forms.Form> {
+    const seal = async (template: Template): Promise<string> => {
+      if (this.inventory.backend === 'plain') return (await fill(template, this.vault)).toString('base64');
+      const expired = this.expiry();
+      if (expired) throw expired;
+      return sealValue(await fill(template, this.vault), this.readCertificate().publicKey, recipe.binding);
+    };
+    const data: [string, string][] = [];
+    for (const [key, template] of recipe.entries) {
+      const kept = this.pieces.get(`${stamp.target} ${forms.fingerprintOf(template, this.vault.revisions)}`);
+      data.push([key, kept ?? (await seal(template))]);
+    }
+    const overhead = this.certificate
+      ? (this.certificate.publicKey.asymmetricKeyDetails?.modulusLength ?? 0) / 8 + 18
+      : 0;
+    checkSize(
+      recipe,
+      data.map(([, text]) => Buffer.byteLength(text, 'base64') - overhead),
+    );
+    return { ...stamp, data: Object.fromEntries(data) };
+  }
+
+  /** A SOPS file has one key and one MAC, so only someone who can open the earlier form can keep parts of it. */
+  private async encrypt(recipe: Recipe, stamp: forms.Stamp, path: string): Promise<forms.Form> {
+    const earlier = this.earlierForm(path, stamp);
+    const { keyring } = this.vault;
+    const canOpen = earlier && keyring.opens(recipientsOf(earlier));
+    const opened = canOpen ? await openSops(forms.formText(earlier), path, keyring) : undefined;
+    const sameKey = earlier?.target === stamp.target ? opened?.key : undefined;
+    const key = sameKey ?? (await newDataKey(this.inventory.recipients));
+    const entries: { name: string; plain: string; ciphertext: string }[] = [];
+    for (const [index, [name, template]] of recipe.entries.entries()) {
+      const isUnchanged = earlier?.recipe.includes(stamp.recipe[index]!);
+      const known = isUnchanged ? textAt(fieldsAt(opened?.documents[0], 'data'), name) : undefined;
+      const plain = known ?? (await fill(template, this.vault)).toString('base64');
+      const kept = sameKey && isUnchanged ? earlier?.data[name] : undefined;
+      entries.push({ name, plain, ciphertext: kept ?? encryptText(plain, key.bytes, `data:${name}:`) });
+    }
+    checkSize(
+      recipe,
+      entries.map(({ plain }) => Buffer.byteLength(plain, 'base64')),
+    );
+    return {
+      ...stamp,
+      data: Object.fromEntries(entries.map(({ name, ciphertext }) => [name, ciphertext])),
+      sops: sopsMetadata(
+        entries.map(({ plain }) => plain),
+        key,
+        ['data', 'stringData'],
+      ),
+    };
+  }
+
+  /** The form at the path or, if the recipe's keys changed, the one that the Secret had before. */
+  private earlierForm(path: string, { recipe }: forms.Stamp): forms.Form | undefined {
+    const stem = forms.formStem(path);
+    const sharesKey = ([other, form]: [string, forms.Form]): boolean =>
+      forms.formStem(other) === stem && form.recipe.some((line) => recipe.includes(line));
+    return this.found.get(path) ?? [...this.found].find(sharesKey)?.[1];
+  }
+}
+
+function checkSize({ label }: Recipe, sizes: readonly number[]): void {
+  const size = sizes.reduce((sum, one) => sum + one, 0);
+  if (size <= LARGEST_SECRET) return;
+  throw new SlipwayError(
+    `${label} would hold ${size} bytes, and Kubernetes allows 1 MiB`,
+    'split it, or use smaller values',
+  );
+}

@@ -1,0 +1,187 @@
+// One command's changes to the store: all are worked out first, so a failure writes nothing.
+import { SlipwayError } from '../../synth/problems';
+import type { ValueSpec } from '../../synth/secrets/declarations';
+import { formStem, PLAIN_FOLDER } from '../../synth/secrets/forms';
+import type { Inventory } from '../../synth/secrets/inventory';
+import { backendPath, isComplete, sameRecipients, STORE_FOLDER, STORE_FORMAT } from '../../synth/secrets/store';
+import { Edits } from './edits';
+import { fill } from './fill';
+import { abbreviated, type Keyring } from './keys';
+import type { Program, Wanted } from './program';
+import { Sealer } from './sealer';
+import { recordUse, refuseLostOrRenamed } from './usage';
+import { type Content, generate } from './values';
+import { Blocked, Vault } from './vault';
+
+export interface Report {
+  /** What was done. */
+  readonly lines: string[];
+  /** What the user should know or do. */
+  readonly notes: string[];
+}
+
+export class Update implements Report {
+  readonly lines: string[] = [];
+  readonly notes: string[] = [];
+  readonly edits: Edits;
+  readonly vault: Vault;
+  private readonly sealers = new Map<Inventory, Sealer>();
+  /** Values whose content this update makes. */
+  private readonly fresh = new Set<string>();
+
+  constructor(
+    readonly program: Program,
+    keyring: Keyring,
+    command: string,
+  ) {
+    this.edits = new Edits(program.store);
+    this.vault = new Vault(program, keyring, this.edits, command);
+  }
+
+  /** Gives a value new content, and so a new revision. */
+  async replace(name: string, content: Content, verb: string): Promise<void> {
+    const stored = this.vault.stored(name);
+    // A damaged file may be all that is left of the value, and only a key shows some damage.
+    if (stored && this.vault.keyring.opens(stored.recipients)) await this.vault.open(name);
+    await this.vault.put(name, content);
+    this.made(name, verb);
+  }
+
+  async makeUp(spec: ValueSpec, verb?: string): Promise<void> {
+    const isDrawn = spec.origin === 'drawn';
+    const content = isDrawn ? this.vault.drawn(spec) : generate(spec.length);
+    await this.replace(spec.name, content, verb ?? (isDrawn ? 'drew' : 'generated'));
+  }
+
+  /** Makes the store hold these values. `isNew` names those that are known to be neither lost nor renamed. */
+  async provide(specs: readonly ValueSpec[], isNew: readonly string[] = []): Promise<void> {
+    const absent = specs.filter((spec) => !this.vault.stored(spec.name) && !this.isRemoteOnly(spec));
+    refuseLostOrRenamed(
+      this.program,
+      absent.map(({ name }) => name).filter((name) => !isNew.includes(name)),
+    );
+    const given = absent.filter(({ origin }) => origin === 'given').map(({ name }) => name);
+    if (given.length > 0) {
+      const commands = given.map((name) => `'slipway secrets set ${name}'`).join(' and ');
+      throw new Blocked(`no value has been given for ${given.join(', ')}`, `run ${commands}`);
+    }
+    for (const spec of specs) {
+      const stored = this.vault.stored(spec.name);
+      if (!stored && !this.isRemoteOnly(spec)) await this.makeUp(spec);
+      else if (stored && !isComplete(stored, spec)) await this.extend(spec);
+    }
+  }
+
+  /** Encrypts the values again whose recipients have changed. Returns what each former recipient could read. */
+  async readdress(names: readonly string[]): Promise<Map<string, Set<string>>> {
+    const exposed = new Map<string, Set<string>>();
+    for (const name of names) {
+      const stored = this.vault.stored(name);
+      const recipients = this.program.inventoryOf(name)?.recipients;
+      if (!stored || !recipients || sameRecipients(stored.recipients, recipients)) continue;
+      await this.vault.put(name, await this.vault.open(name), stored.revisions);
+      const added = recipients.filter((recipient) => !stored.recipients.includes(recipient)).map(abbreviated);
+      this.lines.push(`re-encrypted ${name}${added.length > 0 ? `, now also for ${added.join(', ')}` : ''}`);
+      for (const gone of stored.recipients.filter((recipient) => !recipients.includes(recipient))) {
+        exposed.set(gone, (exposed.get(gone) ?? new Set<string>()).add(name));
+      }
+    }
+    return exposed;
+  }
+
+  async seal(wanted: readonly Wanted[]): Promise<void> {
+    for (const { inventory, recipe, inputs } of wanted) {
+      if (inventory.backend !== 'external') {
+        if (await this.sealerOf(inventory).seal(recipe))
+          this.lines.push(`sealed ${recipe.label} for ${inventory.cluster}`);
+      } else if (inputs.some((name) => this.fresh.has(name)) && inputs.every((name) => this.vault.isOpen(name))) {
+        // The operator would put the text of an error where bcrypt refuses a value.
+        for (const [, template] of recipe.entries) await fill(template, this.vault);
+      }
+    }
+    for (const inventory of new Set(wanted.map(({ inventory }) => inventory))) this.recordBackend(inventory);
+  }
+
+  /** Seals what is made from the given values, and from those that had to be made up for that. */
+  async sealUsersOf(names: readonly string[]): Promise<void> {
+    const wanted = new Set<Wanted>();
+    const reached = new Set(names);
+    // The loop also sees the names that it adds.
+    for (const name of reached) {
+      for (const user of this.program.usersOf(name)) {
+        wanted.add(user);
+        await this.provide(user.inputs.map((input) => this.program.requireSpec(input)));
+        for (const input of user.inputs) if (this.fresh.has(input)) reached.add(input);
+      }
+    }
+    await this.seal([...wanted]);
+    for (const [inventory, sealer] of this.sealers) {
+      const stems = new Set([...wanted].map(({ recipe }) => formStem(sealer.pathOf(recipe))));
+      this.dropUnclaimed(inventory, (path) => stems.has(formStem(path)));
+    }
+  }
+
+  /** Removes the forms that no recipe has any more. They hold nothing that cannot be made again. */
+  dropUnclaimed(inventory: Inventory, filter: (path: string) => boolean = () => true): void {
+    const sealer = this.sealerOf(inventory);
+    const claimed = new Set(
+      inventory.backend === 'external' ? [] : inventory.recipes.map((recipe) => sealer.pathOf(recipe)),
+    );
+    for (const path of sealer.found.keys()) {
+      if (claimed.has(path) || !filter(path)) continue;
+      this.edits.remove(path);
+      this.lines.push(`removed ${path}`);
+    }
+    const wasPlain = inventory.backend !== 'plain' && [...sealer.found.keys()].every(filter);
+    if (wasPlain) this.edits.remove(`${STORE_FOLDER}/${inventory.cluster}/${PLAIN_FOLDER}/.gitignore`);
+  }
+
+  sealerOf(inventory: Inventory): Sealer {
+    const sealer = this.sealers.get(inventory) ?? new Sealer(inventory, this.program.store, this.vault, this.edits);
+    this.sealers.set(inventory, sealer);
+    return sealer;
+  }
+
+  commit(): Report {
+    this.edits.apply();
+    return this;
+  }
+
+  private isRemoteOnly({ name, origin }: ValueSpec): boolean {
+    const users = [this.program.inventoryOf(name), ...this.program.usersOf(name).map(({ inventory }) => inventory)];
+    return origin === 'given' && users.every((inventory) => inventory?.backend === 'external');
+  }
+
+  /** A drawn group has gained a field. */
+  private async extend(spec: ValueSpec): Promise<void> {
+    const { name, fields, linked } = spec;
+    const { revisions } = this.vault.stored(name)!;
+    if (!fields) throw new SlipwayError(`${name} holds a chart's fields, not one value`, 'move it back');
+    if (linked && !fields.every((field) => revisions.has(field))) return this.makeUp(spec, 'redrew');
+    await this.vault.put(name, new Map([...this.vault.drawn(spec), ...(await this.vault.open(name))]), revisions);
+    this.made(name, 'extended');
+  }
+
+  private made(name: string, verb: string): void {
+    this.fresh.add(name);
+    recordUse(this.edits, name);
+    this.lines.push(`${verb} ${name}`);
+    for (const { cluster, remote } of this.program.inventories) {
+      const keys = remote.filter((entry) => entry.name === name || entry.name.startsWith(`${name}/`));
+      for (const entry of keys) {
+        this.notes.push(
+          `Before you push, put the output of 'slipway secrets get ${entry.name}' under the key '${entry.key}' in the external store of ${cluster}.`,
+        );
+      }
+    }
+  }
+
+  private recordBackend({ cluster, backend }: Inventory): void {
+    const before = /^backend: (\w+)/m.exec(this.program.store.read(backendPath(cluster)) ?? '')?.[1];
+    this.edits.write(backendPath(cluster), `format: ${STORE_FORMAT}\nbackend: ${backend}\n`);
+    if (before === undefined || before === backend) return;
+    this.notes.push(
+      `${cluster} goes from ${before} to ${backend}. Before you push, follow "Switch the back end" in Slipway's docs/secrets-operations.md, or the live Secrets may be deleted.`,
+    );
+  }
+}

@@ -1,0 +1,89 @@
+// The stored values, with the changes of one command laid over them.
+import { SlipwayError } from '../../synth/problems';
+import type { ValueSpec } from '../../synth/secrets/declarations';
+import type { Revisions } from '../../synth/secrets/forms';
+import { parseValue, type StoredValue, valuePath, WHOLE } from '../../synth/secrets/store';
+import { hasReference, type ValuePart } from '../../synth/secrets/template';
+import type { Edits } from './edits';
+import type { Source } from './fill';
+import type { Keyring } from './keys';
+import type { Program } from './program';
+import { type Content, openValue, valueText } from './values';
+
+export class Vault implements Source {
+  private readonly contents = new Map<string, Content>();
+  private readonly changed = new Map<string, StoredValue>();
+
+  /** `command` is what someone with a key must run, if there is none here. */
+  constructor(
+    private readonly program: Program,
+    readonly keyring: Keyring,
+    private readonly edits: Edits,
+    private readonly command: string,
+  ) {}
+
+  stored(name: string): StoredValue | undefined {
+    return this.changed.get(name) ?? this.program.store.value(name);
+  }
+
+  isOpen(name: string): boolean {
+    return this.contents.has(name);
+  }
+
+  readonly revisions: Revisions = ({ value, field = WHOLE }) => this.stored(value)?.revisions.get(field);
+
+  readonly read = async ({ value, field = WHOLE }: ValuePart): Promise<Buffer> => {
+    const bytes = (await this.open(value)).get(field);
+    if (bytes) return bytes;
+    throw new SlipwayError(`${value} lacks a field that the program uses`, 'restore it from Git', valuePath(value));
+  };
+
+  async open(name: string): Promise<Content> {
+    const known = this.contents.get(name);
+    if (known) return known;
+    const stored = this.stored(name);
+    if (!stored) {
+      const command = this.program.specs.get(name)?.origin === 'given' ? `set ${name}` : 'sync';
+      throw new Blocked(`the store has no value for ${name}`, `run 'slipway secrets ${command}'`);
+    }
+    if (!this.keyring.opens(stored.recipients)) {
+      const { reason, fix } = this.keyring.missing(`${name} must be decrypted`, stored.recipients, this.command);
+      throw new Blocked(reason, fix);
+    }
+    const content = await openValue(name, stored, this.keyring);
+    this.contents.set(name, content);
+    return content;
+  }
+
+  /** Stores the content for the cluster's present recipients. Fields without an entry in `revisions` get new ones. */
+  async put(name: string, content: Content, revisions?: ReadonlyMap<string, string>): Promise<void> {
+    const recipients = this.program.inventoryOf(name)?.recipients ?? [];
+    if (recipients.length === 0) {
+      throw new SlipwayError(`${name} must be encrypted, but no recipients are named`, "set the Platform's recipients");
+    }
+    const publicFields = this.program.specs.get(name)?.publicFields ?? [
+      ...(this.stored(name)?.publicFields.keys() ?? []),
+    ];
+    const text = await valueText({ content, recipients, publicFields, revisions });
+    this.contents.set(name, content);
+    this.changed.set(name, parseValue(text, valuePath(name)));
+    this.edits.write(valuePath(name), text);
+  }
+
+  /** The fields that the program has just drawn for a group. */
+  drawn({ name, fields = [] }: ValueSpec): Content {
+    const draw = this.program.draws.find((candidate) => candidate.name === name);
+    if (draw?.failure) throw new SlipwayError(`${name} cannot be drawn: ${draw.failure.cause}`, draw.failure.fix);
+    const bytesOf = (field: string): Buffer => {
+      const encoded = draw?.fields?.[field];
+      if (encoded === undefined) throw new SlipwayError(`drawing ${name} gave no ${field}`, 'set that field yourself');
+      const bytes = Buffer.from(encoded, 'base64');
+      if (!hasReference(bytes.toString('latin1'))) return bytes;
+      throw new SlipwayError(`${field} of ${name} mixes random text with a Credential`, 'set all its parts yourself');
+    };
+    return new Map(fields.map((field) => [field, bytesOf(field)]));
+  }
+}
+
+/** Nothing is wrong, but the work needs a key or a value that is not here. */
+export class Blocked extends SlipwayError {}

@@ -1,0 +1,100 @@
+// ExternalSecrets: a recipe as Go templates, which the operator fills from the external store.
+import type { Manifest } from '../manifest';
+import { shortHash, slug } from '../names';
+import { SlipwayError } from '../problems';
+import type { Catalog } from './catalog';
+import type { RemoteEntry } from './inventory';
+import { inheritedMetadata } from './manifests';
+import type { FoundRecipe } from './recipes';
+import { EXTERNAL_API, type ExternalBackend } from './settings';
+import { type Encoding, type Part, type Template, type ValuePart, valuesOf } from './template';
+
+/** `htpasswd` is not used: its arguments differ between releases of the operator. */
+const PIPELINES: Readonly<Record<Encoding, string>> = {
+  base64: ' | b64enc',
+  url: ' | urlquery | replace "+" "%20"',
+  json: ' | toJson | trimPrefix "\\"" | trimSuffix "\\""',
+  bcrypt: ' | bcrypt',
+  alphanumeric: '',
+};
+
+export interface External {
+  readonly manifest: Manifest;
+  readonly remote: readonly RemoteEntry[];
+}
+
+export function externalSecret(found: FoundRecipe, backend: ExternalBackend, catalog: Catalog): External {
+  const { item, recipe, whole } = found;
+  const secret = item.manifest;
+  const variables = new Map<string, RemoteEntry>();
+  const variableFor = (entry: RemoteEntry): string => {
+    const stem = entry.name.replace(/[^A-Za-z0-9]/g, '_').replace(/^(?=\d)/, '_');
+    const taken = variables.has(stem) && variables.get(stem)?.name !== entry.name;
+    const variable = taken ? `${stem}_${shortHash(entry.name)}` : stem;
+    variables.set(variable, entry);
+    return `.${variable}`;
+  };
+  const variableOf = (part: ValuePart): string => {
+    const name = part.field === undefined ? part.value : `${part.value}/${suffixed(part.field, part.field)}`;
+    return variableFor({ name, template: [part], ...(catalog.spec(part.value)?.remote ?? remoteKey(name, backend)) });
+  };
+  const data = recipe.entries.map(([key, template]) => {
+    if (!whole || template.length === 0 || valuesOf(template).length > 0) return [key, goText(template, variableOf)];
+    // The key changes with the text, so that the store can never serve the text of an earlier release.
+    const name = `${catalog.clusterName}/${suffixed(`${recipe.name}-${key}`, JSON.stringify(template))}`;
+    return [key, `{{ ${variableFor({ name, template, ...remoteKey(name, backend) })} }}`];
+  });
+  if (variables.size === 0) {
+    throw new SlipwayError('it uses no Credential, so there is nothing to fetch', "use a Credential's value in it");
+  }
+  const spec = {
+    refreshInterval: backend.refreshInterval ?? '1h',
+    secretStoreRef: { kind: backend.storeKind ?? 'ClusterSecretStore', name: backend.store },
+    data: [...variables].map(([secretKey, { key, property }]) => ({ secretKey, remoteRef: { key, property } })),
+    target: {
+      name: recipe.name,
+      immutable: secret.immutable ?? undefined,
+      template: {
+        engineVersion: 'v2',
+        type: secret.type ?? undefined,
+        // Without this map, the operator would copy the ExternalSecret's own labels and annotations.
+        metadata: inheritedMetadata(secret, goLiteral),
+        data: Object.fromEntries(data),
+      },
+    },
+  };
+  const metadata = structuredClone(secret.metadata);
+  return {
+    manifest: { apiVersion: EXTERNAL_API, kind: 'ExternalSecret', metadata, spec },
+    remote: [...variables.values()],
+  };
+}
+
+function suffixed(text: string, identity: string): string {
+  return `${slug(text)}-${shortHash(identity)}`;
+}
+
+function remoteKey(name: string, backend: ExternalBackend): { key: string } {
+  const key: unknown = backend.remoteKey ? backend.remoteKey(name) : name;
+  if (typeof key === 'string' && key !== '') return { key };
+  throw new SlipwayError(`secrets.remoteKey gives no key for ${name}`, 'make it return a string');
+}
+
+function goText(template: Template, variableOf: (part: ValuePart) => string): string {
+  const expression = (part: Part): string => {
+    if (typeof part === 'string') return JSON.stringify(part);
+    if ('value' in part) return variableOf(part);
+    if ('bytes' in part) return `(b64dec "${part.bytes}")`;
+    if ('cause' in part) throw new SlipwayError(part.cause, part.fix);
+    const inner = part.of.map(expression);
+    const joined = inner.length === 1 ? inner[0] : `printf "${'%s'.repeat(inner.length)}" ${inner.join(' ')}`;
+    return `(${joined}${PIPELINES[part.encoding]})`;
+  };
+  const action = (part: Part): string => `{{ ${expression(part).replace(/^\((.*)\)$/s, '$1')} }}`;
+  return template.map((part) => (typeof part === 'string' ? goLiteral(part) : action(part))).join('');
+}
+
+/** A brace at the end could join those of the next action. */
+function goLiteral(text: string): string {
+  return text.replace(/\{\{+|\{$/g, (braces) => `{{ "${braces}" }}`);
+}

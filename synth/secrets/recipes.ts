@@ -1,0 +1,147 @@
+// Finds the Secrets that must be sealed, and the references and literal data that must not be written.
+import type { IConstruct } from 'constructs';
+import { fieldsAt, isFields, labelOf, type Manifest, textAt } from '../manifest';
+import { type ClusterModel, FILES, findingOn, type Item, MANUAL_STEPS } from '../model';
+import { compareText } from '../names';
+import { SlipwayError } from '../problems';
+import { SEALED_WHOLE } from './declarations';
+import type { Recipe } from './inventory';
+import { SEALED_SCOPES, type SealedScope, type SecretsBackend } from './settings';
+import { hasReference, parseBytes, parseText, partsOf, type Template } from './template';
+
+const SECRET_KEY = /^(?!\.$|\.\.)[-._a-zA-Z0-9]{1,253}$/;
+const DATA_FIELDS = ['data', 'stringData'] as const;
+const INTO_A_SECRET = 'put the value in the data of a Secret, and refer to that Secret here';
+
+export interface FoundRecipe {
+  readonly item: Item;
+  readonly recipe: Recipe;
+  /** Its literal data is not to be written either. */
+  readonly whole: boolean;
+}
+
+export function findRecipes(cluster: ClusterModel): FoundRecipe[] {
+  const sealedWhole = new Set<IConstruct>(cluster.declared(SEALED_WHOLE).map(({ owner }) => owner));
+  const found: FoundRecipe[] = [];
+  for (const item of cluster.items) {
+    const { manifest } = item;
+    const isSecret = manifest.kind === 'Secret' && manifest.apiVersion === 'v1';
+    reportStray(cluster, item, isSecret ? { ...manifest, data: undefined, stringData: undefined } : manifest);
+    if (!isSecret || manifest.sops !== undefined) continue;
+    try {
+      const whole = sealedWhole.size > 0 && item.owner.node.scopes.some((scope) => sealedWhole.has(scope));
+      const entries = entriesOf(manifest);
+      if (!needsSealing(cluster, item, entries, whole)) continue;
+      const binding = bindingOf(manifest, cluster.settings.secrets);
+      found.push({ item, whole, recipe: { label: labelOf(manifest), name: manifest.metadata.name, binding, entries } });
+    } catch (error) {
+      if (!(error instanceof SlipwayError)) throw error;
+      const cause = `${labelOf(manifest)}: ${error.reason}`;
+      cluster.findings.push(findingOn(item, { rule: 'invalid-secret', cause, fix: error.fix }));
+    }
+  }
+  for (const { value, owner } of [...cluster.declared(FILES), ...cluster.declared(MANUAL_STEPS)]) {
+    if (!pathOfReference(value)) continue;
+    const cause = `${'path' in value ? value.path : 'a manual step'} would hold an unresolved reference to a secret value`;
+    cluster.report(owner, { rule: 'unresolved-reference', cause, fix: 'use the reference only in a Secret' });
+  }
+  return found;
+}
+
+function needsSealing(cluster: ClusterModel, item: Item, entries: Recipe['entries'], whole: boolean): boolean {
+  const isLiteral = (template: Template): boolean =>
+    template.every((part) => typeof part === 'string' || 'bytes' in part);
+  if (!entries.every(([, template]) => isLiteral(template))) return true;
+  const { name } = item.manifest.metadata;
+  const allowed = item.traits.allowPlainSecrets;
+  if (allowed === true || allowed?.includes(name) || entries.every(([, { length }]) => length === 0)) return false;
+  if (whole) return cluster.settings.secrets?.backend !== 'plain';
+  cluster.findings.push(
+    findingOn(item, {
+      rule: 'plain-secret',
+      cause: `${labelOf(item.manifest)} has only literal data, and would be written in the clear`,
+      fix: `use a Credential's value in it; or, if it holds nothing secret, set allowPlainSecrets: ['${name}']`,
+    }),
+  );
+  return false;
+}
+
+/** As in Kubernetes, `stringData` wins over `data`. */
+function entriesOf(secret: Manifest): Recipe['entries'] {
+  const entries = new Map<string, Template>();
+  for (const field of DATA_FIELDS) {
+    if (secret[field] != null && !isFields(secret[field])) {
+      throw new SlipwayError(`${field} is not a map`, 'give it keys with text values');
+    }
+    for (const [key, value] of Object.entries(fieldsAt(secret, field) ?? {})) {
+      if (hasReference(key)) throw new SlipwayError(`a key of ${field} is a reference`, 'use references as values');
+      try {
+        entries.set(key, templateOf(field, key, value ?? ''));
+      } catch (error) {
+        throw error instanceof SlipwayError ? new SlipwayError(`${field}.${key}: ${error.reason}`, error.fix) : error;
+      }
+    }
+  }
+  return [...entries].sort(([a], [b]) => compareText(a, b));
+}
+
+function templateOf(field: (typeof DATA_FIELDS)[number], key: string, value: unknown): Template {
+  if (!SECRET_KEY.test(key)) throw new SlipwayError('the key is not valid', "use letters, digits, '-', '_' and '.'");
+  if (typeof value !== 'string') throw new SlipwayError('the value is not a string', 'put it in quotes');
+  const template = field === 'stringData' ? parseText(value) : parseBytes(decodeData(value));
+  for (const part of partsOf(template)) {
+    if (typeof part === 'object' && 'cause' in part) throw new SlipwayError(part.cause, part.fix);
+  }
+  return template;
+}
+
+function decodeData(value: string): Buffer {
+  const text = value.replace(/[\r\n]/g, '');
+  // A bare reference is letters and digits, and so may pass for base64.
+  if (text.length % 4 === 0 && /^[A-Za-z0-9+/]*={0,2}$/.test(text)) {
+    const bytes = Buffer.from(text, 'base64');
+    if (!hasReference(text) || hasReference(bytes.toString('latin1'))) return bytes;
+  }
+  throw new SlipwayError('the value is not in base64', 'move it to stringData, or encode it');
+}
+
+export function scopeAnnotation(scope: SealedScope): string {
+  return `sealedsecrets.bitnami.com/${scope}`;
+}
+
+/** The widest that the cluster or the Secret asks for. */
+export function scopeOf(secret: Manifest, least: SealedScope = 'strict'): SealedScope {
+  const asked = (scope: SealedScope): boolean =>
+    scope === least || textAt(secret, 'metadata', 'annotations', scopeAnnotation(scope)) === 'true';
+  return SEALED_SCOPES.findLast(asked) ?? least;
+}
+
+function bindingOf(secret: Manifest, backend: SecretsBackend | undefined): string {
+  if (backend?.backend !== 'sealed') return '';
+  const { namespace = '', name } = secret.metadata;
+  const labels = { strict: `${namespace}/${name}`, 'namespace-wide': namespace, 'cluster-wide': '' };
+  return labels[scopeOf(secret, backend.scope)];
+}
+
+function reportStray(cluster: ClusterModel, item: Item, fields: unknown): void {
+  const path = pathOfReference(fields);
+  if (!path) return;
+  const cause = `${labelOf(item.manifest)} has an unresolved reference to a secret value in ${path.join('').slice(1)}`;
+  cluster.findings.push(findingOn(item, { rule: 'unresolved-reference', cause, fix: INTO_A_SECRET }));
+}
+
+function pathOfReference(value: unknown): string[] | undefined {
+  if (typeof value === 'string') return hasReference(value) ? [] : undefined;
+  if (Array.isArray(value)) {
+    for (let index = 0; index < value.length; index++) {
+      const rest = pathOfReference(value[index]);
+      if (rest) return [`[${index}]`, ...rest];
+    }
+  } else if (isFields(value)) {
+    for (const key in value) {
+      const rest = hasReference(key) ? [] : pathOfReference(value[key]);
+      if (rest) return [`.${key}`, ...rest];
+    }
+  }
+  return undefined;
+}
