@@ -50,9 +50,9 @@ export abstract class Importer<P extends ImportProps> extends Component<P> {
   }
 
   /** Makes a construct of each wanted object. Pass undefined if the input could not be read. */
-  protected adopt(objects: readonly Imported[] | undefined): Map<Resource, Imported> {
+  protected adopt<T extends Imported>(objects: readonly T[] | undefined): Map<Resource, T> {
     this.unreadable = !objects;
-    const adopted = new Map<Resource, Imported>();
+    const adopted = new Map<Resource, T>();
     if (!objects) return adopted;
     for (const object of objects) {
       const label = labelOf(object.manifest).replaceAll('/', ':');

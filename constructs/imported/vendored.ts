@@ -1,6 +1,6 @@
 import type { IConstruct } from 'constructs';
-import { type Remote, REMOTES, vendoredPath } from '../../readers/vendor/lock';
-import { attempt, declare } from '../../synth/ledger';
+import { type Remote, type RemoteChart, REMOTES, vendoredPath } from '../../readers/vendor/lock';
+import { attempt, declare, report } from '../../synth/ledger';
 import * as is from '../../synth/props';
 import { projectDirOf } from '../core/platform';
 
@@ -24,4 +24,29 @@ export const SHA256 = is.textThat('64 lower-case hexadecimal digits', (text) => 
 export function vendored(construct: IConstruct, remote: Remote): string | undefined {
   declare(construct, REMOTES, remote);
   return attempt(construct, 'not-vendored', () => vendoredPath(remote, projectDirOf(construct)));
+}
+
+export const CHART_VERSION = is.textThat("a version such as '1.2.3', or a range such as '^1.2'", (version) =>
+  /^[\w^~<>=*][\w^~<>=*.+|,! -]*$/.test(version),
+);
+
+type Location = Partial<RemoteChart> & { readonly chart: string };
+
+/** Checks the props that name a chart in a repository. `given` still has those that were refused already. */
+export function remoteChart(
+  construct: IConstruct,
+  { repo, chart, version }: Location,
+  given: Pick<Location, 'repo' | 'version'> | undefined,
+): RemoteChart | undefined {
+  const refuse = (cause: string, fix: string): undefined =>
+    void report(construct, { rule: 'invalid-prop', cause, fix });
+  if (chart.includes('://')) {
+    return refuse('chart is a URL', "set repo to the repository's URL, chart to the name in it, and version");
+  }
+  if (given?.repo === undefined)
+    return refuse('repo is missing', "set it to the chart's repository; a path takes no version");
+  if (given.version === undefined) return refuse('version is missing', `set it to ${CHART_VERSION.expected}`);
+  if (!/^\w[\w.-]*$/.test(chart))
+    return refuse('chart is not a name', "with repo, set it to one such as 'cert-manager'");
+  return repo && version ? { repo: repo.replace(/\/+$/, ''), chart, version } : undefined;
 }

@@ -1,42 +1,84 @@
-// A chart on disk, as a folder or an archive.
+// A chart as a folder, an archive or files in memory.
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf, SlipwayError } from '../../synth/problems';
+import { Budget, type Files, readArchive, unpack, withoutWrapper } from '../archive';
+
+const PACKED_SUBCHART = /^(charts\/[^/]+\/)*charts\/[^/_.][^/]*\.tgz$/;
+const LONGEST_PREFIX = 600;
 
 export interface Chart {
-  /** Absolute. */
-  readonly path: string;
+  /** Absolute; undefined for a chart that is only in memory. */
+  readonly path?: string;
   /** How messages call it. */
   readonly label: string;
   /** Depends on its content alone. */
   readonly digest: string;
-  /** Content by path, for a folder; an archive is one file with an empty path. */
-  readonly files: ReadonlyMap<string, Buffer>;
+  /** An archive is one file with an empty path. */
+  readonly files: Files;
 }
 
-export function openChart(path: string, label: string): Chart {
-  if (!existsSync(path)) {
-    const fix = "give the path of a chart's folder or .tgz, from the project's folder; or set repo and version";
-    throw new SlipwayError(`there is no chart at '${label}'`, fix);
-  }
-  const isFolder = statSync(path).isDirectory();
-  if (isFolder && !existsSync(join(path, 'Chart.yaml'))) {
+/** `source` is the absolute path of a folder or an archive, or the files of a folder. */
+export function openChart(source: string | Files, label: string): Chart {
+  const files = typeof source === 'string' ? readChart(source, label) : source;
+  if (!files.has('') && !files.has('Chart.yaml')) {
     throw new SlipwayError(
       `'${label}' has no Chart.yaml`,
       'give the folder that holds it; plain YAML is for Manifests',
     );
   }
+  const hash = createHash('sha256');
+  for (const [name, content] of files) hash.update(`${name}\0${content.length}\0`).update(content);
+  return { path: typeof source === 'string' ? source : undefined, label, digest: hash.digest('hex'), files };
+}
+
+/** Every file, with the archives of the chart and of its subcharts unpacked under the limits for archives. */
+export function allFilesOf({ files, label }: Chart): Files {
+  const budget = new Budget();
+  const all = new Map<string, Buffer>();
+  const add = (members: Files, prefix: string): void => {
+    for (const [path, content] of members) {
+      if (path !== '' && !PACKED_SUBCHART.test(path)) {
+        all.set(prefix + path, content);
+        continue;
+      }
+      if (prefix.length > LONGEST_PREFIX) throw new SlipwayError('its subcharts nest too deeply', 'flatten it', label);
+      const inner = withoutWrapper(readArchive(content, path ? `${label}/${prefix}${path}` : label, budget));
+      // Helm applies that file when it packs, and not again.
+      add(new Map([...inner].filter(([name]) => name !== '.helmignore')), path && `${prefix}${path}-files/`);
+    }
+  };
+  add(files, '');
+  return all;
+}
+
+/** Runs `work` with a path that Helm can read the chart from. */
+export function onDisk<T>({ path, files }: Pick<Chart, 'path' | 'files'>, work: (path: string) => T): T {
+  if (path) return work(path);
+  const folder = mkdtempSync(join(tmpdir(), 'slipway-chart-'));
+  try {
+    unpack(files, folder);
+    return work(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+function readChart(path: string, label: string): Files {
+  if (!existsSync(path)) {
+    const fix = "give the path of a chart's folder or .tgz, from the project's folder; or set repo and version";
+    throw new SlipwayError(`there is no chart at '${label}'`, fix);
+  }
   const files = new Map<string, Buffer>();
   try {
-    if (isFolder) readFolder(path, '', files, []);
-    else files.set('', readFileSync(path));
+    if (!statSync(path).isDirectory()) files.set('', readFileSync(path));
+    else if (existsSync(join(path, 'Chart.yaml'))) readFolder(path, '', files, []);
   } catch (error) {
     throw new SlipwayError(`the chart cannot be read: ${messageOf(error)}`, 'correct its files', label);
   }
-  const hash = createHash('sha256');
-  for (const [name, content] of files) hash.update(`${name}\0${content.length}\0`).update(content);
-  return { path, label, digest: hash.digest('hex'), files };
+  return files;
 }
 
 /** Follows links, as Helm does. */

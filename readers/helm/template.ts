@@ -31,14 +31,12 @@ export function template(path: string, release: Release, timeZone?: string): Sou
   const capabilities = ['--kube-version', kubeVersion, ...apis.flatMap((api) => ['--api-versions', api])];
   const args = ['template', name, path, '--namespace', namespace, '--include-crds', ...capabilities];
   const { ok, stdout, stderr } = runHelm(args, values, timeZone);
-  if (!ok) throw refusal(complaintOf(stderr));
+  if (!ok) throw refusal(complaintOf(stderr).replaceAll(path, '.'));
   let file = '';
   // A file in crds/ is printed as it is, so only its first document has the comment.
   return stdout.split(/^---\r?\n(?=# Source: )/m).flatMap((text) => {
     file = /^# Source: [^/\n]+\/(.+)/.exec(text)?.[1] ?? file;
-    return parseYaml(text.replace(/^(# Source: .*\n)\ufeff/, '$1'), file).flatMap(({ value }) =>
-      objectsOf(named(value), file),
-    );
+    return parseYaml(text.replace(/^# Source: .*\n/, ''), file).flatMap(({ value }) => objectsOf(named(value), file));
   });
 }
 

@@ -1,0 +1,88 @@
+// Ties the values that a chart makes up to the secret store.
+import type { IConstruct } from 'constructs';
+import type { MadeUp, Plan } from '../../readers/helm/plan';
+import { declare, pathOf } from '../../synth/ledger';
+import { MANUAL_STEPS } from '../../synth/model';
+import { shortHash, slug } from '../../synth/names';
+import { SlipwayError } from '../../synth/problems';
+import { drawnValues } from '../../synth/secrets/drawn';
+import { Store } from '../../synth/secrets/store';
+import { clusterOf } from '../core/cluster';
+import { projectDirOf } from '../core/platform';
+
+export interface Kept {
+  readonly reference: string;
+  /** Of a public value, once it is drawn. */
+  readonly text?: string;
+}
+
+/** Certificates that last longer need no reminder. */
+const LONG_LIFE_DAYS = 3 * 365;
+
+/** What stands for each of `plan.madeUp`. `release` is unique in the cluster, and `draw` renders the chart afresh. */
+export function keep(chart: IConstruct, release: string, plan: Plan, draw: () => readonly Buffer[]): Kept[] {
+  if (plan.madeUp.length === 0) return [];
+  const cluster = clusterOf(chart)?.name;
+  if (!cluster) {
+    throw new SlipwayError(
+      `the chart makes up ${plan.madeUp[0]!.names[0]} anew in each render, and only a Cluster has a store to keep it in`,
+      "put it under a Platform's Cluster, or pass the chart the name of an existing Secret",
+    );
+  }
+  const store = new Store(projectDirOf(chart));
+  const nameOf = (id: string): string => `${cluster}/${id}.drawn`;
+  const storedName = (id: string, { names }: MadeUp): string | undefined =>
+    names.find((name) => store.value(nameOf(id))?.revisions.has(name));
+  const kept: Kept[] = [];
+  let drawn: readonly Buffer[] | undefined;
+
+  const declareGroup = (id: string, members: readonly number[], linked: boolean): void => {
+    const fields = new Map(
+      members.map((index) => [index, storedName(id, plan.madeUp[index]!) ?? plan.madeUp[index]!.names[0]!]),
+    );
+    const group = drawnValues(chart, {
+      projectDir: store.projectDir,
+      cluster,
+      id,
+      linked,
+      fields: [...fields.values()],
+      publicFields: [...fields].filter(([index]) => plan.madeUp[index]!.isPublic).map(([, field]) => field),
+      draw: () => Object.fromEntries([...fields].map(([index, field]) => [field, (drawn ??= draw())[index]!])),
+    });
+    for (const [index, field] of fields)
+      kept[index] = { reference: group.reference(field), text: group.publicValue(field) };
+    const days = Math.min(...members.map((index) => plan.madeUp[index]!.days ?? Infinity));
+    if (days <= LONG_LIFE_DAYS) remindToRenew(chart, nameOf(id), days);
+  };
+
+  const stem = slug(release, 80);
+  const earlier = store
+    .list(`secrets/${cluster}`)
+    .flatMap((file) => new RegExp(`^${stem}-set-[0-9a-f]{6}(?=\\.)`).exec(file) ?? []);
+  const isSet = (members: readonly number[]): boolean =>
+    members.length > 1 || plan.madeUp[members[0]!]!.days !== undefined;
+  const taken = new Set<string>();
+  for (const members of plan.families.filter(isSet)) {
+    // An upgrade may add or drop a member, so a set is known by any that it had.
+    const holdsOne = (id: string): boolean =>
+      !taken.has(id) && members.some((index) => storedName(id, plan.madeUp[index]!));
+    const id = earlier.find(holdsOne) ?? `${stem}-set-${shortHash(plan.madeUp[members[0]!]!.names[0]!, 6)}`;
+    taken.add(id);
+    declareGroup(id, members, true);
+  }
+  const singles = plan.families.filter((members) => !isSet(members)).flat();
+  if (singles.length > 0) declareGroup(stem, singles, false);
+  return kept;
+}
+
+function remindToRenew(chart: IConstruct, name: string, days: number): void {
+  declare(chart, MANUAL_STEPS, {
+    when: 'after',
+    title: `Renew the certificates in ${name}`,
+    text: `The chart of ${pathOf(chart)} makes certificates that last ${days} days from when they are drawn. They are kept, so draw new ones in time, and commit the result.`,
+    commands: [
+      ['slipway', 'secrets', 'rotate', name],
+      ['slipway', 'synth'],
+    ],
+  });
+}

@@ -1,0 +1,35 @@
+import type { IConstruct } from 'constructs';
+import { findHelm } from '../../readers/helm/program';
+import { LOCK_FILE, readLock } from '../../readers/vendor/lock';
+import { attempt, report } from '../../synth/ledger';
+import { projectDirOf } from '../core/platform';
+
+const usable = new WeakMap<IConstruct, boolean>();
+
+/** Whether the locked Helm is there. What is wrong is reported once, on the first chart. */
+export function requireHelm(chart: IConstruct): boolean {
+  const { root } = chart.node;
+  if (!usable.has(root)) usable.set(root, check(chart));
+  return usable.get(root) === true;
+}
+
+function check(chart: IConstruct): boolean {
+  const version = attempt(chart, 'helm-missing', () => findHelm().version);
+  const lock = attempt(chart, 'helm-version', () => readLock(projectDirOf(chart)));
+  if (!version || !lock) return false;
+  if (lock.helm === undefined) {
+    report(chart, {
+      rule: 'helm-unlocked',
+      severity: 'note',
+      cause: `charts are rendered by Helm ${version}; a machine with another version may write other bytes`,
+      fix: `run 'slipway vendor' to lock the version, and commit ${LOCK_FILE}`,
+    });
+  } else if (lock.helm !== version) {
+    report(chart, {
+      rule: 'helm-version',
+      cause: `helm on PATH is ${version}, but ${LOCK_FILE} locks ${lock.helm}, and versions render charts differently`,
+      fix: `install Helm ${lock.helm}, or move the project to ${version} with 'slipway vendor --update-helm'`,
+    });
+  }
+  return (lock.helm ?? version) === version;
+}

@@ -1,0 +1,99 @@
+import { resolve } from 'node:path';
+import type { Duration } from 'cdk8s';
+import type { IConstruct } from 'constructs';
+import { declare, entryOf, report } from '../../synth/ledger';
+import { type Fields, isFields } from '../../synth/manifest';
+import { UNIT } from '../../synth/model';
+import { isDnsSubdomain } from '../../synth/names';
+import { SlipwayError } from '../../synth/problems';
+import * as is from '../../synth/props';
+import { parseYaml, readText } from '../../synth/yaml/read';
+import { projectDirOf } from '../core/platform';
+
+/** Props that HelmChart and HelmRelease share. */
+export interface ReleaseProps {
+  /**
+   * They reach the chart as given. As in Helm, `null` removes a default.
+   * @default - the chart's own
+   */
+  readonly values?: Readonly<Record<string, unknown>>;
+  /**
+   * YAML files of values. A later one wins over an earlier one, and `values` over all.
+   * @default - none
+   */
+  readonly valuesFiles?: readonly string[];
+  /** @default - the id */
+  readonly releaseName?: string;
+  /**
+   * How long the release may take to become ready.
+   * @default - the unit's time-out
+   */
+  readonly timeout?: Duration;
+}
+
+const LONGEST_RELEASE_NAME = 53;
+const MAX_DEPTH = 100;
+
+export const RELEASE_PROPS: is.Shape<ReleaseProps> = {
+  values: { ...is.fields, inspect: (values, name, complain) => inspectData(values, name, complain, []) },
+  valuesFiles: is.listOf(is.text),
+  releaseName: is.textThat(
+    `a name of at most ${LONGEST_RELEASE_NAME} lower-case letters, digits, inner '-' and '.'`,
+    (name) => name.length <= LONGEST_RELEASE_NAME && isDnsSubdomain(name),
+  ),
+  timeout: is.duration,
+};
+
+function inspectData(value: unknown, name: string, complain: is.Complain, outer: readonly unknown[]): void {
+  const refuse = (what: string): void =>
+    complain(
+      `${name} is ${what}`,
+      'pass only maps, lists, strings, numbers, booleans and null; of a Credential, its value',
+    );
+  if (typeof value === 'number' && !Number.isFinite(value)) return refuse(String(value));
+  if (['function', 'symbol', 'bigint'].includes(typeof value)) return refuse(`a ${typeof value}`);
+  if (typeof value !== 'object' || value === null) return;
+  if (outer.includes(value) || outer.length > MAX_DEPTH) return refuse('inside itself, or nested too deeply');
+  const prototype: unknown = Object.getPrototypeOf(value);
+  const isPlain = Array.isArray(value) || prototype === null || Object.getPrototypeOf(prototype) === null;
+  if (!isPlain) return refuse(`an instance of ${value.constructor.name}`);
+  for (const [key, field] of Object.entries(value)) inspectData(field, `${name}.${key}`, complain, [...outer, value]);
+}
+
+export function releaseNameOf(construct: IConstruct, id: string, given: string | undefined): string {
+  if (given ?? id.length <= LONGEST_RELEASE_NAME) return given ?? id;
+  const cause = `the id is too long for a Helm release, which allows ${LONGEST_RELEASE_NAME} characters`;
+  report(construct, { rule: 'invalid-id', cause, fix: 'shorten it, or set releaseName' });
+  return id.slice(0, LONGEST_RELEASE_NAME).replace(/-+$/, '');
+}
+
+/** A copy of the values, merged over those of the files. */
+export function valuesOf(construct: IConstruct, { values = {}, valuesFiles = [] }: ReleaseProps): Fields {
+  const fromFiles = valuesFiles.flatMap((file) =>
+    parseYaml(readText(resolve(projectDirOf(construct), file), file), file).map(({ value, line }) => {
+      if (isFields(value)) return value;
+      throw new SlipwayError('the values are not a map', "write them as 'key: value' lines", `${file}:${line}`);
+    }),
+  );
+  return JSON.parse(JSON.stringify([...fromFiles, values].reduce(overlay)));
+}
+
+/** Unlike a merge patch, it keeps nulls, for Helm to act on. */
+function overlay(lower: Fields, upper: Fields): Fields {
+  const merged = new Map(Object.entries(lower));
+  for (const [key, value] of Object.entries(upper)) {
+    const below = merged.get(key);
+    if (value !== undefined) merged.set(key, isFields(below) && isFields(value) ? overlay(below, value) : value);
+  }
+  return Object.fromEntries(merged);
+}
+
+/** Sets the time-out of the construct's unit, unless that has a longer one. */
+export function extendTimeout(unit: IConstruct, timeout: Duration): void {
+  const declared = entryOf(unit)?.declared ?? [];
+  const at = declared.findIndex(({ topic }) => topic === UNIT.name);
+  const { sync } = (declared[at]?.value ?? {}) as NonNullable<typeof UNIT.type>;
+  if (sync?.timeout && sync.timeout.toMilliseconds() >= timeout.toMilliseconds()) return;
+  if (at >= 0) declared.splice(at, 1);
+  declare(unit, UNIT, { sync: { ...sync, timeout } });
+}

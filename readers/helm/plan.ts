@@ -1,0 +1,187 @@
+// A chart's objects with everything taken out that is not the same in each render. Only this is ever cached.
+import { type Manifest, valueAt } from '../../synth/manifest';
+import { shortHash } from '../../synth/names';
+import { SlipwayError } from '../../synth/problems';
+import type { Part, Template } from '../../synth/secrets/template';
+import type { SourcedObject } from '../manifests/objects';
+import { sha256Of } from '../vendor/lock';
+import { cached } from './cache';
+import { type Chance, MADE_UP } from './chance';
+import type { Chart } from './chart';
+import { fieldAt, isSecret, isSecretData, type Path, setField, stringsIn } from './fields';
+import { eventsOf } from './hooks';
+import { families, lifetimeInDays, purposeOf, traitsOf } from './kinship';
+import { madeUpIn, type Opening, openingsOf } from './openings';
+import { findHelm } from './program';
+import { sample } from './samples';
+import type { Release } from './template';
+
+export interface MadeUp {
+  /** One for each place that holds it. After an upgrade, any of them finds the stored value. */
+  readonly names: readonly string[];
+  /** A certificate that is also needed outside a Secret. */
+  readonly isPublic: boolean;
+  /** Of a certificate. */
+  readonly days?: number;
+}
+
+export interface Plan {
+  /** In each opening's field is its `placeholder`. */
+  readonly objects: readonly SourcedObject[];
+  /** A made-up value's `field` is its index in `madeUp`. */
+  readonly openings: readonly Opening[];
+  readonly madeUp: readonly MadeUp[];
+  /** Indexes of the values that must be drawn together. */
+  readonly families: readonly (readonly number[])[];
+  readonly idleHooks: readonly { readonly source: string; readonly kind: string; readonly events: readonly string[] }[];
+}
+
+/** `release.values` holds this many stand-ins. */
+export function planChart(chart: Chart, release: Release, credentials: number): Plan {
+  const inputs = ['plan', findHelm().version, chart.digest, release, credentials];
+  return cached(inputs, () => analyse(chart, release, credentials).plan);
+}
+
+/** Renders afresh, and returns the values that the chart made up this time, in the order of `plan.madeUp`. */
+export function drawChart(chart: Chart, release: Release, credentials: number, plan: Plan): Buffer[] {
+  const fresh = analyse(chart, release, credentials);
+  if (JSON.stringify(fresh.plan.madeUp) === JSON.stringify(plan.madeUp)) return fresh.values;
+  throw new SlipwayError(
+    'the random fields of the chart do not have the same form in every render',
+    'pass a Credential for each of them in the values',
+  );
+}
+
+export function placeholder(opening: number): string {
+  return `slipway-unsettled-${opening}-field`;
+}
+
+function analyse(chart: Chart, release: Release, credentials: number): { plan: Plan; values: Buffer[] } {
+  const samples = sample(chart, release, credentials);
+  const objects = samples.renders[0]!;
+  const found = openingsOf(samples, credentials);
+  const inSecret = ({ object, path }: Opening): boolean => isSecretData(objects[object]!.manifest, path);
+  const traits = found.chance.values.map(([value]) => traitsOf(value!));
+  const secret = new Set(found.openings.filter(inSecret).flatMap(madeUpIn));
+  const isCertificate = (index: number): boolean => traits[index]!.certificate !== undefined;
+  const candidates = [...traits.keys()].filter((index) => secret.has(index) || isCertificate(index));
+  const groups = families(candidates, (index) => traits[index]!).filter((group) =>
+    group.some((one) => secret.has(one)),
+  );
+  const mayBePublic = new Set(groups.flat().filter(isCertificate));
+
+  const judged = found.openings.map((opening): Opening => {
+    const { object, path } = opening;
+    const isSettled = inSecret(opening) || madeUpIn(opening).every((index) => mayBePublic.has(index));
+    return isSettled ? opening : { object, path, fault: 'unstable' };
+  });
+  const hasOpenSecret = judged.some(inSecret);
+  const isChecksum = ({ object, path, fault }: Opening): boolean =>
+    hasOpenSecret && fault !== undefined && looksLikeChecksum(path, fieldAt(objects[object]!.manifest, path));
+  const checksums = judged.filter(isChecksum);
+  const kept = judged.filter((opening) => !checksums.includes(opening));
+
+  // Numbered by their first use, since the order in which they were found depends on their lengths.
+  const order = [...new Set(kept.flatMap(madeUpIn))];
+  const names = namesOf(kept, objects, found.chance);
+  const openings = kept.map((opening) => ({
+    ...opening,
+    template: opening.template && renumber(opening.template, order),
+  }));
+  openings.forEach(({ object, path }, index) => setField(objects[object]!.manifest, path, placeholder(index)));
+  for (const { object, path } of checksums)
+    setField(objects[object]!.manifest, path, stableChecksum(object, path, objects, openings));
+
+  const published = new Set(kept.filter((opening) => !inSecret(opening)).flatMap(madeUpIn));
+  const madeUp = order.map((index) => {
+    const { certificate } = traits[index]!;
+    return {
+      names: names.get(index)!,
+      isPublic: published.has(index),
+      days: certificate && lifetimeInDays(certificate),
+    };
+  });
+  const numbered = groups.map((group) => [...order.keys()].filter((place) => group.includes(order[place]!)));
+  const idleHooks = samples.idle.map(({ manifest, source }) => ({
+    source,
+    kind: manifest.kind,
+    events: eventsOf(manifest),
+  }));
+  return {
+    plan: { objects, openings, madeUp, families: numbered.sort(([a = 0], [b = 0]) => a - b), idleHooks },
+    values: order.map((index) => found.chance.values[index]![0]!),
+  };
+}
+
+function looksLikeChecksum(path: Path, value: unknown): boolean {
+  const isMetadata = path.at(-2) === 'annotations' || path.at(-2) === 'labels';
+  const isNamedSo = /checksum|hash|sha\d/i.test(String(path.at(-1)));
+  return isMetadata && typeof value === 'string' && (isNamedSo ? /^[0-9a-f]{6,}$/ : /^[0-9a-f]{40,}$/).test(value);
+}
+
+/** A sum over the ConfigMaps and Secrets that the object names. A value that changes restarts its users anyway. */
+function stableChecksum(
+  object: number,
+  path: Path,
+  objects: readonly SourcedObject[],
+  openings: readonly Opening[],
+): string {
+  const mentioned = new Set(stringsIn(valueAt(objects[object]!.manifest, 'spec')));
+  const holders = [...objects.entries()].filter(
+    ([, { manifest }]) => isSecret(manifest) || manifest.kind === 'ConfigMap',
+  );
+  const used = holders.filter(([, { manifest }]) => mentioned.has(manifest.metadata.name));
+  const contents = (used.some(([, { manifest }]) => isSecret(manifest)) ? used : holders).map(
+    ([index, { manifest }]) => [
+      [manifest.data, manifest.stringData, manifest.binaryData],
+      openings.filter((opening) => opening.object === index).map(({ template }) => template),
+    ],
+  );
+  // Without the numbers of placeholders and values, which shift when another object gains a field.
+  const text = JSON.stringify(contents).replace(/unsettled-\d+|"field":"\d+"/g, '');
+  return path.at(-2) === 'labels' ? shortHash(text, 32) : sha256Of(text);
+}
+
+/** `secret/key`, then the word before the value if it is part of a longer text, then what a certificate is for. */
+function namesOf(
+  openings: readonly Opening[],
+  objects: readonly SourcedObject[],
+  chance: Chance,
+): Map<number, string[]> {
+  const names = new Map<number, string[]>();
+  const owners = new Map<string, number>();
+  for (const { object, path, template = [] } of openings) {
+    const place = placeOf(objects[object]!.manifest, path);
+    let before = '';
+    const visit = (part: Part): void => {
+      if (typeof part === 'string') return void (before += part);
+      if ('of' in part) return part.of.forEach(visit);
+      if (!('value' in part) || part.value !== MADE_UP) return;
+      const index = Number(part.field);
+      const [word, purpose] = [/(\w[\w.-]*)\W*$/.exec(before.slice(-80))?.[1], purposeOf(chance.values[index]!)];
+      const stem = `${place}${word ? `#${word}` : ''}${purpose ? `@${purpose}` : ''}`;
+      let name = stem;
+      for (let count = 2; (owners.get(name) ?? index) !== index; count++) name = `${stem}~${count}`;
+      if (!owners.has(name)) names.set(index, [...(names.get(index) ?? []), name]);
+      owners.set(name, index);
+      before = '';
+    };
+    template.forEach(visit);
+  }
+  return names;
+}
+
+function placeOf(manifest: Manifest, path: Path): string {
+  const field = `${manifest.metadata.name}/${path.at(-1)}`;
+  return isSecret(manifest) ? field : `${manifest.kind}/${field}`;
+}
+
+function renumber(template: Template, order: readonly number[]): Template {
+  return template.map((part) => {
+    if (typeof part === 'string') return part;
+    if ('of' in part) return { ...part, of: renumber(part.of, order) };
+    return 'value' in part && part.value === MADE_UP
+      ? { ...part, field: String(order.indexOf(Number(part.field))) }
+      : part;
+  });
+}

@@ -1,0 +1,94 @@
+// The renders from which a chart's unstable fields are worked out.
+import { SlipwayError } from '../../synth/problems';
+import type { Files } from '../archive';
+import type { SourcedObject } from '../manifests/objects';
+import { allFilesOf, type Chart, onDisk } from './chart';
+import { mapStrings, stringsIn } from './fields';
+import { type Calls, callsOf, isTemplate, replaceCalls, replaceCallsIn, SHIFTED, STEADY } from './functions';
+import { isIdleHook } from './hooks';
+import { FILLINGS, otherSpellings, type Spellings, withOtherStandIns } from './stand-ins';
+import { type Release, template } from './template';
+
+export type Render = readonly SourcedObject[];
+
+export interface Samples {
+  /** With the same values. The first is the chart as it is; one is enough if nothing in the chart can vary. */
+  readonly renders: readonly Render[];
+  /** Hooks that never run here. They are in no render. */
+  readonly idle: Render;
+  /** Two renders that differ only in their stand-ins; undefined if there are none. */
+  readonly contrast?: { readonly first: Render; readonly second: Render; readonly spellings: Spellings };
+}
+
+/** Helm has no other way to move the clock. These are a day apart at any time. */
+const FAR_ZONES = ['Etc/GMT+12', 'Etc/GMT-14'];
+
+export function sample(chart: Chart, release: Release, credentials: number): Samples {
+  const files = allFilesOf(chart);
+  const calls = callsOf(files, stringsIn(release.values));
+  return onDisk(chart, (path) => {
+    const all = template(path, release);
+    const first = active(all);
+    const renders = [first, ...(calls.unsteady ? laterRenders(path, files, release, calls) : [])];
+    for (const render of renders) requireSameObjects(first, render, 'from one render to the next');
+    const idle = all.filter(({ manifest }) => isIdleHook(manifest));
+    if (credentials === 0) return { renders, idle };
+    const steady = { ...release, values: mapStrings(release.values, (text) => replaceCalls(text, STEADY)) };
+    const contrast = calls.unsteady
+      ? onDisk({ files: replaceCallsIn(files, STEADY) }, (copy) => contrastOf(copy, steady, credentials))
+      : contrastOf(path, release, credentials, first);
+    for (const render of [contrast.first, contrast.second]) requireSameObjects(first, render, 'with a credential');
+    return { renders, idle, contrast };
+  });
+}
+
+function laterRenders(path: string, files: Files, release: Release, { names, hiddenClock }: Calls): Render[] {
+  if (hiddenClock) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1001 - (Date.now() % 1000));
+  const [west, east] = hiddenClock ? FAR_ZONES : [];
+  const shift = (): Render =>
+    onDisk({ files: replaceCallsIn(files, SHIFTED, isTemplate) }, (copy) => template(copy, release, west));
+  const shifted = [...SHIFTED.keys()].some((name) => names.has(name)) ? unlessRefused(shift) : undefined;
+  return [shifted ?? template(path, release, west), template(path, release, east)].map(active);
+}
+
+function contrastOf(
+  path: string,
+  release: Release,
+  credentials: number,
+  known?: Render,
+): Required<Samples>['contrast'] {
+  const first = known ?? unlessRefused(() => active(template(path, release)));
+  for (const filling of first ? FILLINGS : []) {
+    const values = withOtherStandIns(release.values, credentials, filling);
+    const second = unlessRefused(() => active(template(path, { ...release, values })));
+    if (first && second) return { first, second, spellings: otherSpellings(credentials, filling) };
+  }
+  throw new SlipwayError(
+    'the chart does not render with a second credential, so what it does with one cannot be told',
+    'put the credential in a Secret of your own, and pass the chart the name of that Secret',
+  );
+}
+
+function active(render: Render): Render {
+  return render.filter(({ manifest }) => !isIdleHook(manifest));
+}
+
+function unlessRefused(render: () => Render): Render | undefined {
+  try {
+    return render();
+  } catch (error) {
+    if (error instanceof SlipwayError) return undefined;
+    throw error;
+  }
+}
+
+/** Helm orders objects by kind and template, so they pair up by place even if their names are random. */
+function requireSameObjects(first: Render, other: Render, when: string): void {
+  const [longer, shorter] = other.length > first.length ? [other, first] : [first, other];
+  const odd = longer.find(({ manifest }, index) => manifest.kind !== shorter[index]?.manifest.kind);
+  if (!odd) return;
+  throw new SlipwayError(
+    `whether the chart makes ${odd.manifest.kind}/${odd.manifest.metadata.name} changes ${when}`,
+    'set a value that settles it, or install the chart with a HelmRelease',
+  );
+}
