@@ -4,11 +4,11 @@ import { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { kindDefinedBy } from '../../synth/kinds';
 import { entryOf } from '../../synth/ledger';
-import type { Manifest } from '../../synth/manifest';
+import { isFields, type Manifest } from '../../synth/manifest';
 import { PROVIDED_APIS } from '../../synth/model';
 import { clusterOf } from '../core/cluster';
 import { impliedApis } from '../core/inherited';
-import { Resource } from '../core/resource';
+import type { Resource } from '../core/resource';
 
 const known = new WeakMap<IConstruct, Set<string>>();
 
@@ -39,7 +39,7 @@ function apisOf(construct: IConstruct): string[] {
 function definitionOf(object: ApiObject): Manifest | undefined {
   const { apiVersion, kind, name } = object;
   // CRDs are large, and rendering one copies it.
-  if (object instanceof Resource) return { apiVersion, kind, metadata: { name }, ...object.body };
+  if ('body' in object && isFields(object.body)) return { apiVersion, kind, metadata: { name }, ...object.body };
   try {
     return object.toJson();
   } catch {

@@ -70,6 +70,15 @@ export function readText(path: string, name = path): string {
 
 /** Reads YAML or JSON as Kubernetes does. Empty documents are left out, and no two values share an object. */
 export function parseYaml(text: string, name: string): YamlDocument[] {
+  let linesBefore = 0;
+  return (splitJsonStream(text) ?? [text]).flatMap((piece, index, pieces) => {
+    if (index === 0) return parseStream(piece, name);
+    linesBefore += pieces[index - 1]!.split('\n').length - 1;
+    return parseStream(piece, name, linesBefore);
+  });
+}
+
+function parseStream(text: string, name: string, linesBefore = 0): YamlDocument[] {
   let events: yaml.Event[];
   let values: unknown[];
   try {
@@ -81,25 +90,48 @@ export function parseYaml(text: string, name: string): YamlDocument[] {
     throw new SlipwayError(
       `bad YAML: ${error.reason}`,
       'correct the file',
-      error.mark ? `${name}:${error.mark.line + 1}` : name,
+      error.mark ? `${name}:${linesBefore + error.mark.line + 1}` : name,
     );
   }
   if (events.some((event) => event.type === yaml.EVENT_ID.ALIAS)) values = expandAliases(values, name);
-  const lines = documentLines(text, events);
-  return values.map((value, index) => ({ value, line: lines[index] ?? 1 })).filter(({ value }) => value != null);
+  const places = placesOf(text, events, linesBefore + 1);
+  return values.map((value, index) => ({ line: 1, ...places[index], value })).filter(({ value }) => value != null);
 }
 
-function documentLines(text: string, events: readonly yaml.Event[]): number[] {
-  const lines: number[] = [];
-  let [line, offset] = [1, 0];
+/** Objects one after another, as `jq` prints them and `kubectl` reads them. Undefined for any other text. */
+function splitJsonStream(text: string): string[] | undefined {
+  if (!/^\s*\{\s*"/.test(text) || !/\}\s*\{/.test(text)) return undefined;
+  const objects: string[] = [];
+  let [depth, start] = [0, 0];
+  for (const { 0: token, index } of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|[{}]/g)) {
+    if (token === '{' && depth++ === 0 && text.slice(start, index).trim() !== '') return undefined;
+    if (token !== '}' || --depth > 0) continue;
+    objects.push(text.slice(start, index + 1));
+    start = index + 1;
+  }
+  return objects.length > 1 && text.slice(start).trim() === '' ? objects : undefined;
+}
+
+function placesOf(text: string, events: readonly yaml.Event[], firstLine: number): Omit<YamlDocument, 'value'>[] {
+  const { DOCUMENT, MAPPING, SEQUENCE, SCALAR, POP } = yaml.EVENT_ID;
+  const places: { line: number; itemLines?: number[] }[] = [];
+  let [line, offset, depth, inItems] = [firstLine, 0, 0, false];
+  const lineOf = (event: yaml.Event | undefined): number => {
+    const start = !event ? 0 : 'start' in event ? event.start : 'valueStart' in event ? event.valueStart : 0;
+    for (; offset < start; offset++) if (text.charCodeAt(offset) === 10) line++;
+    return line;
+  };
   events.forEach((event, index) => {
-    if (event.type !== yaml.EVENT_ID.DOCUMENT) return;
-    const first = events[index + 1];
-    const start = first && 'start' in first ? first.start : first && 'valueStart' in first ? first.valueStart : offset;
-    for (; offset < start; offset++) if (text[offset] === '\n') line++;
-    lines.push(line);
+    if (event.type === POP) return void depth--;
+    if (event.type === DOCUMENT) places.push({ line: lineOf(events[index + 1]) });
+    if (depth === 2) {
+      const key = events[index - 1];
+      inItems = event.type === SEQUENCE && key?.type === SCALAR && text.slice(key.valueStart, key.valueEnd) === 'items';
+    }
+    if (depth === 3 && inItems) (places.at(-1)!.itemLines ??= []).push(lineOf(event));
+    if (event.type === DOCUMENT || event.type === MAPPING || event.type === SEQUENCE) depth++;
   });
-  return lines;
+  return places;
 }
 
 function expandAliases(values: unknown[], name: string): unknown[] {
