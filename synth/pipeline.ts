@@ -3,7 +3,7 @@ import { checkCluster } from './check';
 import { toProblems } from './check/findings';
 import { checkStructure } from './check/structure';
 import { collect } from './collect';
-import type { PlatformModel, PlatformSettings } from './model';
+import type { Finding, PlatformModel, PlatformSettings } from './model';
 import { errorsIn, type Problem } from './problems';
 import type { Request } from './protocol';
 import { serialize } from './serialize';
@@ -31,14 +31,14 @@ export function runPipeline(root: IConstruct, settings: PlatformSettings, { mode
     mode === 'inspect'
       ? []
       : platform.clusters.flatMap((cluster) => [...checkStructure(cluster), ...checkCluster(cluster)]);
-  const found = platform.clusters.flatMap((cluster) => cluster.findings);
-  const problems = toProblems([...platform.findings, ...found, ...checked], platform);
+  const findings = [...platform.findings, ...platform.clusters.flatMap((cluster) => cluster.findings), ...checked];
+  const problems = toProblems(findings, platform);
   if (mode === 'inspect' || errorsIn(problems).length > 0) return { platform, problems };
-  return {
-    platform,
-    problems,
-    output: new Map(platform.clusters.map((cluster) => [cluster.name, serialize(cluster)])),
-  };
+  const unwritable: Finding[] = [];
+  const output = new Map(platform.clusters.map((cluster) => [cluster.name, serialize(cluster, unwritable)]));
+  return unwritable.length > 0
+    ? { platform, problems: toProblems([...findings, ...unwritable], platform) }
+    : { platform, problems, output };
 }
 
 /** Text by path inside the output folder, sorted. */

@@ -1,20 +1,24 @@
 import { foldersOf } from './folders';
 import { bootstrapReadme } from './gitops/readme';
-import { identityOf } from './manifest';
-import { type ClusterModel, FILES, type Item } from './model';
+import { identityOf, labelOf } from './manifest';
+import { type ClusterModel, FILES, type Finding, findingOn, type Item } from './model';
 import { shorten, shortHash } from './names';
 import { toYaml } from './yaml/write';
 
 const LONGEST_STEM = 100;
 export const KUSTOMIZATION_FILE = 'kustomization.yaml';
 
-/** The cluster's files, by their paths inside its folder. */
-export function serialize(cluster: ClusterModel): Map<string, string> {
+/** The cluster's files, by their paths inside its folder. What cannot be written is added to `findings`. */
+export function serialize(cluster: ClusterModel, findings: Finding[]): Map<string, string> {
   const files = new Map<string, string>();
   for (const unit of cluster.units) {
     for (const folder of foldersOf(cluster, unit)) {
       const named = fileNames(folder.items);
-      for (const [name, { manifest }] of named) files.set(`${folder.name}/${name}`, toYaml(manifest));
+      for (const [name, item] of named) {
+        const text = toYaml(item.manifest);
+        if (text.includes('\\u')) findings.push(...checkCharacters(item));
+        files.set(`${folder.name}/${name}`, text);
+      }
       const resources = [...named.keys()].sort();
       files.set(
         `${folder.name}/${KUSTOMIZATION_FILE}`,
@@ -25,6 +29,17 @@ export function serialize(cluster: ClusterModel): Map<string, string> {
   for (const { value } of cluster.declared(FILES)) files.set(value.path, value.text);
   files.set('_bootstrap/README.md', bootstrapReadme(cluster));
   return files;
+}
+
+/** Both GitOps tools read the folders with Kustomize, which refuses these characters or changes them. */
+function checkCharacters(item: Item): Finding[] {
+  const found = /[\u007f-\u009f\ufffe\uffff]/.exec(JSON.stringify(item.manifest))?.[0];
+  if (!found) return [];
+  const code = found.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
+  const cause = `${labelOf(item.manifest)} holds the control character U+${code}, which Kustomize cannot pass on`;
+  return [
+    findingOn(item, { rule: 'control-character', cause, fix: 'remove it, or put the text in binaryData as base64' }),
+  ];
 }
 
 /** `<kind>-<name>.yaml` where that is safe and unique in the folder; otherwise a hash tells the files apart. */

@@ -76,7 +76,10 @@ describe.concurrent('under Argo CD', () => {
     );
     await eventually(() => Boolean(live('job', 'j', named('gate'))));
     expect(app('held')).toBeUndefined();
-    await synced(named('held'), release(`${rest} config(unit('held'), 'c');`));
+    const removal = release(`${rest} config(unit('held'), 'c');`);
+    // As a webhook would. Without a refresh, Argo CD overlooks a missing folder for three minutes.
+    kubectl(['annotate', 'application', named('gate'), '-n', 'argocd', 'argocd.argoproj.io/refresh=normal']);
+    await synced(named('held'), removal);
     await eventually(() => !app('gate'));
   });
 
