@@ -19,3 +19,7 @@ export function changeLines(changes: Changes, outdir: string): string[] {
 export function changeSummary(changes: Changes): string {
   return SIGNS.map(([sort]) => `${changes[sort].length} ${sort}`).join(', ');
 }
+
+export function isUnchanged(changes: Changes): boolean {
+  return SIGNS.every(([sort]) => changes[sort].length === 0);
+}
