@@ -67,8 +67,8 @@ export function addAccess(scope: Construct, subject: Subject, props: AccessProps
   }
   const { name, namespace, selector: labels } = subject;
   const account = accountOf(scope, subject, serviceAccount ?? {});
-  const bind = (kind: string, metadata: { name: string; namespace?: string }, role: Fields): void =>
-    void new Resource(scope, `${kind}-${metadata.name}`, {
+  const bind = (kind: string, metadata: { name: string; namespace?: string }, role: Fields): Resource =>
+    new Resource(scope, `${kind}-${metadata.name}`, {
       apiVersion,
       kind,
       metadata: { ...metadata, labels },

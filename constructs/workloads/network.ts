@@ -1,4 +1,5 @@
 import type { IConstruct } from 'constructs';
+import type * as ipaddr from 'ipaddr.js';
 import { declare, report } from '../../synth/ledger';
 import type { Fields } from '../../synth/manifest';
 import * as is from '../../synth/props';
@@ -35,7 +36,7 @@ export interface NetworkPolicyOptions {
 }
 
 function isCidr(text: string): boolean {
-  const { isValidCIDR }: typeof import('ipaddr.js') = require('ipaddr.js');
+  const { isValidCIDR }: typeof ipaddr = require('ipaddr.js');
   return /^(\d+(\.\d+){3}|[\da-f:]+)\/\d+$/i.test(text) && isValidCIDR(text);
 }
 
