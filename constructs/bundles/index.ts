@@ -1,1 +1,2 @@
-export {};
+export { AppBundle } from './app-bundle';
+export type { AppBundleProps, BundleChartOptions, BundleNodes, BundleOverrides } from './props';

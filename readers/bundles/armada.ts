@@ -54,7 +54,10 @@ export function readArmada(
   for (const group of wanted.map((document) => groups.get(document)!)) {
     const ids = group.charts.map((chart) => chart.data.release ?? chart.document.name);
     group.charts.forEach((chart, index) => {
-      const { document, data: { chart_name: name = '', namespace, values = {} } } = chart;
+      const {
+        document,
+        data: { chart_name: name = '', namespace, values = {} },
+      } = chart;
       const hasSubchartValues = subcharts.get(chart)!.some((subchart) => isSet(subchart.data.values));
       releases.push({
         id: ids[index]!,
@@ -68,7 +71,11 @@ export function readArmada(
         suspended: false,
         layers: [{ name: `manifest (${document.source})`, values }],
         overrides: document.overrides,
-        unsupported: [...chart.unsupported, ...group.unsupported, ...(hasSubchartValues ? ['dependencies[].values'] : [])],
+        unsupported: [
+          ...chart.unsupported,
+          ...group.unsupported,
+          ...(hasSubchartValues ? ['dependencies[].values'] : []),
+        ],
         source: document.source,
         chart: () => assemble(chart),
       });
@@ -91,7 +98,8 @@ function assembler(
       const refuse = (cause: string): SlipwayError =>
         new SlipwayError(cause, 'remove one from dependencies: they are subcharts, not an order', top.document.source);
       const path = [...trail, chart];
-      if (trail.includes(chart)) throw refuse(`charts contain each other: ${path.map((one) => one.document.name).join(' -> ')}`);
+      if (trail.includes(chart))
+        throw refuse(`charts contain each other: ${path.map((one) => one.document.name).join(' -> ')}`);
       if (count++ > MAX_SUBCHARTS) throw refuse(`its dependencies make more than ${MAX_SUBCHARTS} subcharts`);
       const inner = subcharts.get(chart)!.map((subchart) => assemble(subchart, path));
       return withSubcharts(locateChart(reading, chart, shelf), inner);

@@ -21,7 +21,8 @@ export function chartsIn(reading: Reading, folder: Files, label: string, budget:
     const name = `${label}/${file}`;
     const isUnpacked = inside === CHART_FILE && deeper === undefined;
     if (!isUnpacked && !ARCHIVE.test(path)) return [];
-    const open = (): Files => (isUnpacked ? filesUnder(folder, file) : withoutWrapper(readArchive(content, name, budget)));
+    const open = (): Files =>
+      isUnpacked ? filesUnder(folder, file) : withoutWrapper(readArchive(content, name, budget));
     return reading.attempt(() => ({ ...describeChart(open(), name), file })) ?? [];
   });
 }

@@ -37,7 +37,8 @@ export function layersOf(
     const text = holder && textUnder(holder.manifest, valuesKey);
     if (text === undefined) {
       const cause = `it takes values from the key '${valuesKey}' of the ${kind} '${name}', which the bundle does not have`;
-      if (holder || !optional) reading.error(source, cause, 'generate it in the kustomization, or mark the entry optional');
+      if (holder || !optional)
+        reading.error(source, cause, 'generate it in the kustomization, or mark the entry optional');
       return;
     }
     const label = holder?.origins?.get(valuesKey) ?? `${kind}/${name}`;

@@ -31,7 +31,10 @@ const SHAPE: is.Shape<Spec> = {
   chart: is.required(is.fields),
   releaseName: is.objectName,
   targetNamespace: is.dnsLabel,
-  timeout: is.textThat("a duration such as '30m'", (text) => text.replace(DURATION_PART, '') === '' && secondsIn(text) > 0),
+  timeout: is.textThat(
+    "a duration such as '30m'",
+    (text) => text.replace(DURATION_PART, '') === '' && secondsIn(text) > 0,
+  ),
   suspend: is.flag,
   dependsOn: is.listOf(is.fields),
   values: is.fields,
@@ -55,12 +58,21 @@ export function readFlux(reading: Reading, shelf: readonly ShelvedChart[]): Cont
   const reader = new ReleaseReader(reading, objects, helmReleases, shelf);
   const releases = helmReleases.map((object) => reader.read(object));
   // The charts are rendered here, so Flux's sources, with their platform-internal addresses, are not needed.
-  const others = objects.filter((object) => !isFlux(object.manifest) && !reader.consumed.has(object));
+  const others = objects.filter(
+    (object) => !isFlux(object.manifest) && !reader.consumed.has(object) && !isNeedless(object),
+  );
   return { releases, objects: others, unreleased: [] };
 }
 
 function isFlux(manifest: BundleObject['manifest']): boolean {
   return /^(helm|source)\.toolkit\.fluxcd\.io$/.test(groupOf(manifest));
+}
+
+/** A Namespace that says no more than its name is made anyway, and the system's own are not a bundle's to manage. */
+function isNeedless({ manifest: { kind, metadata } }: BundleObject): boolean {
+  return (
+    kind === 'Namespace' && (/^(kube-|default$)/.test(metadata.name) || !(metadata.labels ?? metadata.annotations))
+  );
 }
 
 class ReleaseReader {
@@ -112,7 +124,10 @@ class ReleaseReader {
   }
 
   private chartOf({ manifest, source }: BundleObject, value: unknown): { chart?: string; version?: string | number } {
-    const version = is.either(is.text, is.satisfying('a number', (given) => typeof given === 'number'));
+    const version = is.either(
+      is.text,
+      is.satisfying('a number', (given) => typeof given === 'number'),
+    );
     const wanted = this.reading.fields<{ chart: string; version: string | number; sourceRef: Fields }>(
       { value, source },
       'spec.chart.spec.',
@@ -135,7 +150,13 @@ class ReleaseReader {
     if (found && this.helmReleases.includes(found)) return this.idOf(found);
     const cause = `it depends on the HelmRelease '${name}', which the bundle does not have`;
     if (namespace === home) return this.reading.error(source, cause, 'correct or remove the name');
-    this.reading.report('warning', NO_EQUIVALENT, source, cause, "add it to the cluster, and to the bundle's dependsOn");
+    this.reading.report(
+      'warning',
+      NO_EQUIVALENT,
+      source,
+      cause,
+      "add it to the cluster, and to the bundle's dependsOn",
+    );
     return undefined;
   }
 
@@ -147,7 +168,9 @@ class ReleaseReader {
   private find(kind: string, name: string, namespace: string | undefined): BundleObject | undefined {
     return this.objects.find(
       ({ manifest }) =>
-        manifest.kind === kind && manifest.metadata.name === name && valueAt(manifest.metadata, 'namespace') === namespace,
+        manifest.kind === kind &&
+        manifest.metadata.name === name &&
+        valueAt(manifest.metadata, 'namespace') === namespace,
     );
   }
 }
@@ -158,9 +181,18 @@ function chartFor(name: string, range: string, shelf: readonly ShelvedChart[], s
   const versions = alike.map(({ version }) => version);
   // A bundle's build fills in placeholders such as REPLACE_HELM_CHART_VERSION; its source has them still.
   const isOpen = range === '*' || (validRange(range) === null && /^[^\d]/.test(range));
-  const best = versions.includes(range) ? range : isOpen && alike.length === 1 ? versions[0] : maxSatisfying(versions, range);
+  const best = versions.includes(range)
+    ? range
+    : isOpen && alike.length === 1
+      ? versions[0]
+      : maxSatisfying(versions, range);
   const found = alike.find(({ version }) => version === best);
   if (found) return found;
-  if (!isOpen || alike.length === 0) throw missingChart(isOpen ? `'${name}'` : `'${name}' ${range}`, alike.length > 0 ? alike : shelf, source);
-  throw new SlipwayError(`the version '${range}' does not choose among ${name} ${versions.join(', ')}`, 'name one', source);
+  if (!isOpen || alike.length === 0)
+    throw missingChart(isOpen ? `'${name}'` : `'${name}' ${range}`, alike.length > 0 ? alike : shelf, source);
+  throw new SlipwayError(
+    `the version '${range}' does not choose among ${name} ${versions.join(', ')}`,
+    'name one',
+    source,
+  );
 }

@@ -113,7 +113,11 @@ function readContents(
   }
   if (manifests.length === 0) {
     const cause = `no YAML file at its top holds an armada/Manifest/v1${layout ? '' : `, and it has no ${FLUX_FOLDER}/`}`;
-    return reading.error(reading.name, cause, 'give the tarball or folder that has one; a single chart is for HelmChart');
+    return reading.error(
+      reading.name,
+      cause,
+      'give the tarball or folder that has one; a single chart is for HelmChart',
+    );
   }
   if (manifests.length > 1) {
     const cause = `it has several Armada manifests: ${manifests.map(({ source }) => source).join(', ')}`;
@@ -127,19 +131,34 @@ function readContents(
   const own = files.find((all) => all.some(isArmadaManifest))!;
   for (const [first] of files.filter((all) => all !== own && all.some(isArmada))) {
     const fix = "move its documents into the manifest's file, or name a copy of it in overrideDocuments";
-    reading.report('warning', NO_EQUIVALENT, first!.source, 'only the file with the manifest is read, and not this one', fix);
+    reading.report(
+      'warning',
+      NO_EQUIVALENT,
+      first!.source,
+      'only the file with the manifest is read, and not this one',
+      fix,
+    );
   }
   return readArmada(reading, own, overrides, shelf);
 }
 
 function checkReleases(reading: Reading, { releases }: Contents): void {
   if (releases.length === 0 && !reading.hasErrors) {
-    reading.error(reading.name, 'it releases no chart', 'list a chart in a group of the manifest, or a HelmRelease in the kustomization');
+    reading.error(
+      reading.name,
+      'it releases no chart',
+      'list a chart in a group of the manifest, or a HelmRelease in the kustomization',
+    );
   }
   const sources = new Map<string, string>();
   for (const { id, source } of releases) {
     const twin = sources.get(slug(id));
-    if (twin) reading.error(source, `'${id}' is released twice${twin === source ? '' : `, also at ${twin}`}`, 'release it once, or rename one');
+    if (twin)
+      reading.error(
+        source,
+        `'${id}' is released twice${twin === source ? '' : `, also at ${twin}`}`,
+        'release it once, or rename one',
+      );
     sources.set(slug(id), source);
   }
 }

@@ -1,11 +1,13 @@
 // The part of Kustomize that FluxCD bundles use: resources, a namespace, and generators.
 import { posix } from 'node:path';
-import { type Fields, isFields, type Manifest, textAt } from '../../synth/manifest';
+import { CLUSTER_SCOPED } from '../../synth/kinds';
+import { type Fields, groupKindOf, isFields, type Manifest, textAt } from '../../synth/manifest';
 import * as is from '../../synth/props';
 import { decodeText } from '../../synth/yaml/read';
 import { parseObjects } from '../manifests';
 import { type Located, otherSettings, type Reading } from './reading';
 
+const clusterScoped = new Set(CLUSTER_SCOPED);
 const FILE_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
 export interface BundleObject {
@@ -79,7 +81,9 @@ export function build(reading: Reading, folder: string, visited = new Set<string
     ...generate('Secret', given.secretGenerator),
     ...generate('ConfigMap', given.configMapGenerator),
   ];
-  for (const { manifest } of objects) manifest.metadata.namespace = given.namespace ?? manifest.metadata.namespace;
+  for (const { manifest } of objects) {
+    if (given.namespace && !clusterScoped.has(groupKindOf(manifest))) manifest.metadata.namespace = given.namespace;
+  }
   return objects;
 }
 
@@ -93,7 +97,13 @@ function refuseOthers(reading: Reading, { value, source }: Located, prefix: stri
 
 function generated(reading: Reading, folder: string, kind: string, generator: Located): BundleObject[] {
   const { source } = generator;
-  const { name, namespace, type, files = [], literals = [] } = reading.fields<Generator>(generator, "a generator's ", GENERATOR);
+  const {
+    name,
+    namespace,
+    type,
+    files = [],
+    literals = [],
+  } = reading.fields<Generator>(generator, "a generator's ", GENERATOR);
   refuseOthers(reading, generator, "a generator's ", [...Object.keys(GENERATOR), 'options']);
   const data = new Map<string, string>();
   const origins = new Map<string, string>();
@@ -112,7 +122,9 @@ function generated(reading: Reading, folder: string, kind: string, generator: Lo
     else reading.error(source, `a literal of ${name} is not key=value`, 'correct it');
   }
   const body = kind === 'Secret' ? { type, stringData: Object.fromEntries(data) } : { data: Object.fromEntries(data) };
-  return name ? [{ manifest: { apiVersion: 'v1', kind, metadata: { name, namespace }, ...body }, source, origins }] : [];
+  return name
+    ? [{ manifest: { apiVersion: 'v1', kind, metadata: { name, namespace }, ...body }, source, origins }]
+    : [];
 }
 
 /** The text under a key of a Secret or a ConfigMap. */

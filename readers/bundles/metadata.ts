@@ -60,7 +60,8 @@ export function readMetadata(reading: Reading, documents: readonly Located[]): B
     dependent_apps: unknown[];
   }>(document, '', SHAPE);
   for (const [key, fix] of Object.entries(PLATFORM_SETTINGS)) {
-    if (isFields(value) && isSet(value[key])) reading.report('warning', NO_EQUIVALENT, source, `${key} has no equivalent`, fix);
+    if (isFields(value) && isSet(value[key]))
+      reading.report('warning', NO_EQUIVALENT, source, `${key} has no equivalent`, fix);
   }
   const needed = (given.dependent_apps ?? []).flat().filter((app) => isFields(app) && app.action !== 'ignore');
   if (needed.length > 0) {
@@ -98,7 +99,10 @@ function readLabels(reading: Reading, { value, source }: Located<Fields>): NodeL
       reading.error(source, `labels.${key} is not understood`, "give controller and worker, each as 'key=value, ...'");
       continue;
     }
-    for (const pair of texts.join(',').split(/[\s,]+/).filter(Boolean)) {
+    for (const pair of texts
+      .join(',')
+      .split(/[\s,]+/)
+      .filter(Boolean)) {
       const [name = '', text, ...rest] = pair.split('=');
       if (text !== undefined && rest.length === 0 && isLabelKey(name) && isLabelValue(text)) labels[role][name] = text;
       else reading.error(source, `labels.${key} has '${pair}', which is not a label`, 'write it as key=value');

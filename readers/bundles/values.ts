@@ -18,7 +18,9 @@ export function mergeValues(lower: Fields, upper: Fields): Fields {
 export function mergeLayers(layers: readonly Layer[]): Fields {
   return layers.reduce<Fields>(
     (merged, { name, values, asText }) =>
-      isFields(values) ? mergeValues(merged, values) : values.reduce((all, text) => applySet(all, text, name, asText), merged),
+      isFields(values)
+        ? mergeValues(merged, values)
+        : values.reduce((all, text) => applySet(all, text, name, asText), merged),
     {},
   );
 }

@@ -1,0 +1,59 @@
+// Where the parts of a bundle go: into units of their own, or into stages of the Chart that holds the bundle.
+import { ApiObject, JsonPatch } from 'cdk8s';
+import { Construct, type IConstruct } from 'constructs';
+import { DRIFT, type SyncOptions } from '../../synth/gitops/settings';
+import { declare, defer, entryOf, mark, PHASES } from '../../synth/ledger';
+import { isFields, mergePatch } from '../../synth/manifest';
+import { slug } from '../../synth/names';
+import { Unit } from '../core/unit';
+
+export interface Part {
+  readonly id: string;
+  readonly namespace?: string;
+  readonly after: readonly IConstruct[];
+  /** How many parts, at most, come one after another once it is ready. */
+  readonly height: number;
+  /** For its Application or Kustomization. */
+  readonly labels: Readonly<Record<string, string>>;
+  readonly suspended?: boolean;
+}
+
+/** Leaves room for the weights that charts give their hooks. */
+const WEIGHTS_PER_PHASE = 2 ** 32;
+
+export function addUnit(bundle: Construct, part: Part, { ignore = [], patch, ...sync }: SyncOptions = {}): Construct {
+  const unit = new Unit(bundle, slug(part.id), {
+    namespace: part.namespace,
+    dependsOn: [...part.after, ...bundle.node.dependencies],
+    sync: { ...sync, ...(part.suspended && { suspend: true }), patch: withLabels(patch, part.labels) },
+  });
+  // As a sync option, a rule would be an error in each unit that it does not match.
+  for (const rule of ignore) declare(unit, DRIFT, rule);
+  return unit;
+}
+
+function withLabels(patch: SyncOptions['patch'], labels: Part['labels']): SyncOptions['patch'] {
+  if (!Array.isArray(patch)) {
+    const own = { metadata: { labels } };
+    const given = isFields(patch) ? patch : {};
+    return { ...given, metadata: mergePatch(own.metadata, given.metadata ?? {}) };
+  }
+  const pointerTo = (key: string): string => `/metadata/labels/${key.replace('/', '~1')}`;
+  return [...Object.entries(labels).map(([key, value]) => JsonPatch.add(pointerTo(key), value)), ...patch];
+}
+
+/** Each part but the last ones is applied, with its hooks in their order, before the unit's main phase. */
+export function addStage(bundle: Construct, { id, after, height }: Part): Construct {
+  const scope = new Construct(bundle, slug(id));
+  // A stock App knows no phases, but writes objects in this order.
+  scope.node.addDependency(...after);
+  const place = (): void => {
+    for (const object of scope.node.findAll().filter((child) => child instanceof ApiObject)) {
+      const { phase = 'main', weight = 0 } = entryOf(object)?.traits ?? {};
+      const slot = PHASES.indexOf(phase) - (height + 1) * PHASES.length;
+      mark(object, { phase: 'before', weight: slot * WEIGHTS_PER_PHASE + weight });
+    }
+  };
+  if (height > 0) defer(scope, place, 'patch');
+  return scope;
+}
