@@ -6,7 +6,6 @@ import type { ClusterModel, UnitModel } from '../model';
 import { shorten } from '../names';
 import { messageOf } from '../problems';
 import { readinessTimeout } from '../readiness';
-import { NAMESPACES_UNIT } from '../transform/namespaces';
 import { DRIFT, type IgnoredFields, type SyncOptions } from './settings';
 
 export const GITOPS_UNIT = '_gitops';
@@ -33,7 +32,7 @@ export function rootName(cluster: ClusterModel): string {
 
 /** Name of the Application or Kustomization of a unit, or of one of its stages. */
 export function syncName(cluster: ClusterModel, unit: UnitModel, suffix = ''): string {
-  if (unit.name === NAMESPACES_UNIT) return `${shorten(cluster.name, 52)}.namespaces`;
+  if (unit.name.startsWith('_')) return `${shorten(cluster.name, 63 - unit.name.length)}.${unit.name.slice(1)}`;
   // Both tools put the name into a label.
   return shorten((cluster.settings.gitopsOptions?.namePrefix ?? '') + unit.name, 63 - suffix.length) + suffix;
 }

@@ -4,7 +4,7 @@ import { groupKindOf } from '../manifest';
 import { addItem, type ClusterModel, type Item, type UnitModel } from '../model';
 import { isDnsLabel } from '../names';
 
-export const NAMESPACES_UNIT = '_namespaces';
+const NAMESPACES_UNIT = '_namespaces';
 
 /** Gives each namespaced object a namespace, and takes it from the others. */
 export function fillNamespaces(cluster: ClusterModel): void {

@@ -1,0 +1,9 @@
+---
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - cronjob-invoices.yaml
+  - deployment-shop.yaml
+  - ingress-shop.yaml
+  - middleware-shop-redirect.yaml
+  - service-shop.yaml

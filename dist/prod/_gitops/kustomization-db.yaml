@@ -1,0 +1,25 @@
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  labels:
+    slipway/cluster: prod
+  name: db
+  namespace: flux-system
+spec:
+  decryption:
+    provider: sops
+    secretRef:
+      name: sops-age
+  deletionPolicy: WaitForTermination
+  dependsOn:
+    - name: prod.namespaces
+  interval: 10m
+  path: "./dist/prod/db"
+  prune: true
+  retryInterval: 1m
+  sourceRef:
+    kind: GitRepository
+    name: slipway
+  timeout: 600s
+  wait: true

@@ -1,0 +1,21 @@
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  labels:
+    slipway/cluster: prod
+  name: shop.before
+  namespace: flux-system
+spec:
+  deletionPolicy: WaitForTermination
+  dependsOn:
+    - name: shop.prerequisites
+  interval: 10m
+  path: "./dist/prod/shop.before"
+  prune: true
+  retryInterval: 1m
+  sourceRef:
+    kind: GitRepository
+    name: slipway
+  timeout: 600s
+  wait: true

@@ -1,0 +1,7 @@
+---
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - role-support.yaml
+  - secret-invoices-env-database-url.yaml
+  - secret-shop-env-database-url.yaml

@@ -1,0 +1,10 @@
+---
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - cronjob-invoices.yaml
+  - deployment-shop.yaml
+  - poddisruptionbudget-shop.yaml
+  - prometheusrule-alerts.yaml
+  - route-shop.yaml
+  - service-shop.yaml
