@@ -1,6 +1,7 @@
 import { isAbsolute, posix, relative, resolve, sep } from 'node:path';
 import { App, type IResolver } from 'cdk8s';
 import type { IConstruct } from 'constructs';
+import { GIT_URL } from '../../synth/gitops/repository';
 import { rememberSite } from '../../synth/ledger';
 import type { PlatformSettings } from '../../synth/model';
 import { flatten, runPipeline } from '../../synth/pipeline';
@@ -39,13 +40,10 @@ export interface PlatformProps {
   readonly resolvers?: IResolver[];
 }
 
-const GIT_URL = /^(https?:\/\/[^\s/@]+\/\S+|ssh:\/\/([^\s/@:]+@)?[^\s/@]+\/\S+|file:\/\/\/.+|[\w.-]+@[\w.-]+:\S+)$/;
 const BAD_BRANCH = /[\s~^:?*[\\]|\.\.|^[-/]|[/.]$|^$/;
 
 const SHAPE: is.Shape<PlatformProps> = {
-  repo: is.textThat("a Git URL with no user or password for HTTPS, such as 'https://git.example.com/ops.git'", (url) =>
-    GIT_URL.test(url),
-  ),
+  repo: GIT_URL,
   branch: is.textThat('the name of a Git branch', (name) => !BAD_BRANCH.test(name)),
   repoPath: is.textThat(
     "a relative path inside the repository, with '/'",

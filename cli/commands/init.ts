@@ -1,0 +1,103 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { textAt } from '../../synth/manifest';
+import { codeOf } from '../../synth/problems';
+import { PROJECT_FILE } from '../../synth/project';
+import { shellLine } from '../../synth/text';
+import { parseYaml, readText } from '../../synth/yaml/read';
+import type { Command } from '../command';
+import { type Choices, choose, INIT_FLAGS } from '../init/choices';
+import { ciFiles, ignoredPaths, programOf, projectFiles, TEST_SCRIPT } from '../init/files';
+import { ensureKey } from '../secrets/keys';
+import { paint, print } from '../terminal';
+
+export const init: Command = {
+  summary: 'Make a project in this folder, or add what a cdk8s project lacks. No file is overwritten.',
+  flags: INIT_FLAGS,
+  examples: ['slipway init', 'slipway init --flavor k3s --gitops argocd --secrets sealed --domain example.com'],
+  async run(call) {
+    const choices = await choose(call);
+    // A program of the user's own stays as it is; ours goes beside it, for them to call.
+    const foreign =
+      existsSync(PROJECT_FILE) && !(existsSync('main.ts') && readText('main.ts').includes('cdk8s-slipway'));
+    const beside = foreign || (!existsSync(PROJECT_FILE) && existsSync('main.ts'));
+    const key = await ensureKey();
+    print(key.created ? `made your key in ${key.file}; back it up` : `using your key in ${key.file}`);
+    const files = projectFiles(choices, key.recipient);
+    const wanted = foreign ? { '.gitattributes': files['.gitattributes']! } : files;
+    const program = beside ? { 'platform.ts': programOf(choices, key.recipient) } : {};
+    const kept = new Set<string>();
+    for (const [path, text] of Object.entries({ ...wanted, ...program, ...ciFiles(choices) })) {
+      if (!create(path, text)) kept.add(path);
+      print(kept.has(path) ? paint('dim', `  ${path} (kept)`) : paint('green', `+ ${path}`));
+    }
+    const edits = [...(beside ? movingIn() : kept.has('package.json') ? packageEdits() : []), ...ignoreEdits(choices)];
+    if (edits.length > 0) print(`\nEdit by hand:\n${edits.map((edit) => `  - ${edit}`).join('\n')}`);
+    print(
+      `\nNext:\n${nextSteps(choices)
+        .map((step) => `  ${step}`)
+        .join('\n')}`,
+    );
+    return 0;
+  },
+};
+
+function create(path: string, text: string): boolean {
+  mkdirSync(dirname(path), { recursive: true });
+  try {
+    writeFileSync(path, text, { flag: 'wx' });
+    return true;
+  } catch (error) {
+    if (codeOf(error) === 'EEXIST') return false;
+    throw error;
+  }
+}
+
+function settingIn(file: string, ...path: string[]): string | undefined {
+  return textAt(parseYaml(readText(file), file)[0]?.value, ...path);
+}
+
+function movingIn(): string[] {
+  const output =
+    settingIn(PROJECT_FILE, 'output') === '.stage'
+      ? []
+      : [`${PROJECT_FILE}: set 'output: .stage', since cdk8s empties its output folder`];
+  return [
+    "your program: import { platform } from './platform', put your charts under its cluster, and end with platform.synth()",
+    ...output,
+    "package.json: run 'npm install cdk8s-slipway' if it is not there yet",
+  ];
+}
+
+function packageEdits(): string[] {
+  return [
+    ...(settingIn('package.json', 'scripts', 'test') === TEST_SCRIPT
+      ? []
+      : [`package.json: for the snapshot test, run npm pkg set 'scripts.test=${TEST_SCRIPT}'`]),
+    ...(settingIn('package.json', 'type') === 'module'
+      ? ["package.json: the program is CommonJS, so run 'npm pkg delete type'"]
+      : []),
+  ];
+}
+
+function ignoreEdits(choices: Choices): string[] {
+  const bare = (line: string): string => line.trim().replace(/^\/|\/$/g, '');
+  const present = new Set(existsSync('.gitignore') ? readText('.gitignore').split('\n').map(bare) : []);
+  const missing = ignoredPaths(choices).filter((path) => !present.has(bare(path)));
+  const hidesOutput = !choices.separate && present.has('dist');
+  return [
+    ...(missing.length > 0 ? [`.gitignore: add ${missing.join(', ')}`] : []),
+    ...(hidesOutput ? ['.gitignore: remove dist, which is committed'] : []),
+  ];
+}
+
+function nextSteps({ secrets, certificate, cluster }: Choices): string[] {
+  const needsCertificate = secrets === 'sealed' && !existsSync(certificate);
+  return [
+    ...(existsSync('node_modules/cdk8s-slipway') ? [] : ['npm install']),
+    ...(needsCertificate ? [`kubeseal --fetch-cert > ${shellLine([certificate])}`] : []),
+    'npx slipway secrets sync',
+    'npx slipway synth',
+    `commit and push, then follow dist/${cluster}/_bootstrap/README.md`,
+  ];
+}

@@ -1,0 +1,98 @@
+// What a new project is made for: from flags, from questions at a terminal, or by default.
+import { spawnSync } from 'node:child_process';
+import { createInterface, type Interface } from 'node:readline/promises';
+import { type FlavorName, FLAVORS } from '../../constructs/core/flavors';
+import { GITOPS_TOOLS } from '../../synth/gitops/settings';
+import { GIT_URL } from '../../synth/gitops/repository';
+import * as is from '../../synth/props';
+import { type Call, type Flag, UsageError } from '../command';
+
+export interface Choices {
+  readonly flavor: FlavorName;
+  readonly gitops: string;
+  readonly secrets: string;
+  readonly ci: string;
+  readonly cluster: string;
+  readonly domain: string;
+  readonly repo: string;
+  readonly certificate: string;
+  readonly store: string;
+  /** CI pushes the output to another repository, so this one ignores it. */
+  readonly separate: boolean;
+}
+
+const PLACEHOLDER_REPO = 'https://git.example.com/ops.git';
+const BACKENDS = ['sops', 'sealed', 'external', 'plain'];
+
+export const INIT_FLAGS = {
+  flavor: { description: 'Kind of cluster (default: kind)', value: 'NAME', choices: Object.keys(FLAVORS) },
+  gitops: { description: 'GitOps tool (default: flux)', value: 'TOOL', choices: GITOPS_TOOLS },
+  secrets: { description: 'Secrets back end (default: sops; Argo CD has none)', value: 'BACKEND', choices: BACKENDS },
+  ci: { description: 'CI templates (default: github)', value: 'SYSTEM', choices: ['github', 'gitlab', 'none'] },
+  cluster: { description: 'Name of the first cluster (default: dev)', value: 'NAME' },
+  domain: { description: 'Domain of its hosts (default: example.com)', value: 'DOMAIN' },
+  repo: { description: "Git repository that holds the output (default: this one's origin)", value: 'URL' },
+  separate: { description: 'That repository is not this one; CI pushes the output there' },
+  certificate: { description: 'For sealed: certificate file (default: sealed-secrets.pem)', value: 'FILE' },
+  store: { description: 'For external: name of the secret store (default: default)', value: 'NAME' },
+  yes: { description: 'Ask nothing, and take the defaults' },
+} as const satisfies Record<keyof Choices | 'yes', Flag>;
+
+export async function choose(call: Call): Promise<Choices> {
+  const asking = process.stdin.isTTY && !call.isSet('yes');
+  const terminal = asking ? createInterface({ input: process.stdin, output: process.stderr }) : undefined;
+  const pick = (
+    flag: keyof Choices,
+    expectation: is.Expectation,
+    fallback: string,
+    question?: string,
+  ): Promise<string> => {
+    const given = call.value(flag);
+    if (given !== undefined && !expectation.accepts(given))
+      throw new UsageError(`--${flag} must be ${expectation.expected}`);
+    return given === undefined && question && terminal
+      ? ask(terminal, question, expectation, fallback)
+      : Promise.resolve(given ?? fallback);
+  };
+  try {
+    const flavor = (await pick('flavor', is.oneOf(INIT_FLAGS.flavor.choices), 'kind', 'Flavor')) as FlavorName;
+    const gitops = await pick('gitops', is.oneOf(GITOPS_TOOLS), 'flux', 'GitOps tool');
+    // Argo CD cannot decrypt SOPS unaided.
+    const backends = is.oneOf(gitops === 'argocd' ? BACKENDS.slice(1) : BACKENDS);
+    const secrets = await pick('secrets', backends, gitops === 'argocd' ? '' : 'sops', 'Secrets back end');
+    if (!secrets) throw new UsageError(`Argo CD has no default back end: --secrets must be ${backends.expected}`);
+    return {
+      flavor,
+      gitops,
+      secrets,
+      domain: await pick('domain', is.hostName, 'example.com', 'Domain'),
+      repo: await pick('repo', GIT_URL, originOf() ?? PLACEHOLDER_REPO, 'Git repository'),
+      ci: await pick('ci', is.oneOf(INIT_FLAGS.ci.choices), 'github', 'CI'),
+      cluster: await pick('cluster', is.dnsLabel, 'dev'),
+      certificate: await pick('certificate', is.text, 'sealed-secrets.pem'),
+      store: await pick('store', is.objectName, 'default', secrets === 'external' ? 'Secret store' : undefined),
+      separate: call.isSet('separate'),
+    };
+  } finally {
+    terminal?.close();
+  }
+}
+
+async function ask(
+  terminal: Interface,
+  question: string,
+  expectation: is.Expectation,
+  fallback: string,
+): Promise<string> {
+  for (;;) {
+    const answer =
+      (await terminal.question(`${question}: ${expectation.expected}\n${fallback ? `[${fallback}] ` : ''}> `)).trim() ||
+      fallback;
+    if (expectation.accepts(answer)) return answer;
+  }
+}
+
+function originOf(): string | undefined {
+  const url = spawnSync('git', ['remote', 'get-url', 'origin'], { encoding: 'utf8' }).stdout?.trim();
+  return GIT_URL.accepts(url) ? url : undefined;
+}
