@@ -1,1 +1,2 @@
-export {};
+export { OperatorCatalog, type OperatorCatalogProps } from './catalog';
+export { type ExistingCatalog, OperatorSubscription, type OperatorSubscriptionProps } from './subscription';

@@ -1,0 +1,22 @@
+import { Chart } from 'cdk8s';
+import type { IConstruct } from 'constructs';
+import { mark, type Phase } from '../../synth/ledger';
+import type { Controller } from '../resources/assumed-apis';
+import { clusterOf } from '../core/cluster';
+
+export const OLM_API = 'operators.coreos.com/v1alpha1';
+export const GROUP_API = 'operators.coreos.com/v1';
+export const OLM: Controller = { name: 'Operator Lifecycle Manager (OLM v0)', apis: [GROUP_API, OLM_API] };
+
+/** A catalog in one of these serves every namespace: upstream, and on OpenShift. */
+export const GLOBAL_NAMESPACES: readonly (string | undefined)[] = ['olm', 'openshift-marketplace'];
+
+/**
+ * Orders an object within its component's own unit. A unit that the user made has the user's phases, and with
+ * no GitOps tool one folder is easier to apply. OLM retries, so the order only spares it some errors.
+ */
+export function placeIn(phase: Phase, object: IConstruct, component: IConstruct): void {
+  const { gitops = 'none' } = clusterOf(component)?._settings ?? {};
+  const hasOwnUnit = component.node.id === 'Default' && Chart.isChart(component.node.scope);
+  if (gitops !== 'none' && hasOwnUnit) mark(object, { phase });
+}

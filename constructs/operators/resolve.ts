@@ -1,0 +1,85 @@
+// Finds, in one of our catalogs, the bundle that a Subscription will install.
+import { headsOf } from '../../readers/olm/graph';
+import { byPackage, type CatalogDocument, CSV_KIND, nameOf, objectsOf, ofSchema, propertiesOf, versionOf } from '../../readers/olm/model';
+import { entriesOf } from '../../readers/olm/validate';
+import { kindDefinedBy } from '../../synth/kinds';
+import { listAt, textAt, valueAt } from '../../synth/manifest';
+import { SlipwayError } from '../../synth/problems';
+
+export interface Wish {
+  readonly package?: string;
+  readonly channel?: string;
+  readonly version?: string;
+  readonly startingCsv?: string;
+}
+
+export interface OwnedKind {
+  /** `Kind.group`. */
+  readonly groupKind: string;
+  readonly api: string;
+  /** Undefined if the bundle does not carry the CRD. */
+  readonly clusterScoped?: boolean;
+}
+
+export interface Resolved {
+  readonly package: string;
+  readonly channel?: string;
+  readonly startingCsv?: string;
+  /** Undefined if they are not known. */
+  readonly installModes?: readonly string[];
+  readonly kinds: readonly OwnedKind[];
+  /** The channel's newest bundle, if OLM will go on to it from `startingCsv`. */
+  readonly upgradesTo?: string;
+}
+
+export function resolveWish(documents: readonly CatalogDocument[], wish: Wish, automatic: boolean): Resolved {
+  const packages = ofSchema(documents, 'olm.package');
+  const wantedPackage = wish.package ?? (packages.length === 1 ? nameOf(packages[0]!) : undefined);
+  const found = pick('package', wantedPackage, packages, nameOf, 'the catalog');
+  const members = byPackage(documents).get(nameOf(found))!;
+  const wantedChannel = wish.channel ?? textAt(found.value, 'defaultChannel');
+  const channel = pick('channel', wantedChannel, ofSchema(members, 'olm.channel'), nameOf, `the package ${nameOf(found)}`);
+  const entries = entriesOf(channel);
+  const bundles = ofSchema(members, 'olm.bundle').filter((bundle) => entries.some(({ name }) => name === nameOf(bundle)));
+  const place = `the channel ${nameOf(channel)}`;
+  const head = pick('head', headsOf(entries)[0]?.name, bundles, nameOf, place);
+  const start = wish.version
+    ? pick('version', wish.version, bundles, versionOf, place)
+    : wish.startingCsv
+      ? pick('startingCsv', wish.startingCsv, bundles, nameOf, place)
+      : undefined;
+  // With automatic approval, the operator must fit its OperatorGroup at both ends of the way.
+  const installed = [...new Set([start ?? head, ...(automatic ? [head] : [])])];
+  const [modes, ...others] = installed.map(installModesOf).filter((known) => known !== undefined);
+  return {
+    package: nameOf(found),
+    channel: nameOf(channel),
+    startingCsv: start && nameOf(start),
+    installModes: modes?.filter((mode) => others.every((other) => other.includes(mode))),
+    kinds: installed.flatMap(kindsOf),
+    upgradesTo: installed.length > 1 ? nameOf(head) : undefined,
+  };
+}
+
+function pick<T>(prop: string, wanted: string | undefined, options: readonly T[], keyOf: (option: T) => string, place: string): T {
+  const found = options.find((option) => keyOf(option) === wanted);
+  if (found) return found;
+  const cause = wanted === undefined ? `${prop} is missing, and ${place} has several` : `${place} has no ${prop} '${wanted}'`;
+  throw new SlipwayError(cause, `set ${prop} to one of ${options.map(keyOf).join(', ')}`);
+}
+
+function installModesOf(bundle: CatalogDocument): string[] | undefined {
+  const csv = objectsOf(bundle).find(({ kind }) => kind === CSV_KIND);
+  const modes = listAt(csv ? valueAt(csv, 'spec') : propertiesOf(bundle, 'olm.csv.metadata')[0], 'installModes');
+  if (modes.length === 0) return undefined;
+  return modes.filter(({ supported }) => supported === true).map(({ type }) => String(type));
+}
+
+function kindsOf(bundle: CatalogDocument): OwnedKind[] {
+  const definitions = objectsOf(bundle).flatMap((object) => kindDefinedBy(object) ?? []);
+  return propertiesOf(bundle, 'olm.gvk').map(({ group, version, kind }) => {
+    const groupKind = `${String(kind)}.${String(group)}`;
+    const clusterScoped = definitions.find((definition) => definition.groupKind === groupKind)?.clusterScoped;
+    return { groupKind, api: `${String(group)}/${String(version)}`, clusterScoped };
+  });
+}

@@ -1,0 +1,172 @@
+import type { Duration } from 'cdk8s';
+import type { Construct } from 'constructs';
+import { DEFAULT_KUBE_VERSION } from '../../synth/check/settings';
+import { isBuiltInGroup } from '../../synth/kinds';
+import { report } from '../../synth/ledger';
+import type { Fields } from '../../synth/manifest';
+import { isDnsSubdomain, shorten } from '../../synth/names';
+import * as is from '../../synth/props';
+import { someOf } from '../../synth/readiness/rule';
+import { clusterOf } from '../core/cluster';
+import { Component } from '../core/component';
+import { Resource } from '../core/resource';
+import { COMMON_PROPS, type CommonProps } from '../core/unit';
+import { resourcesOf } from '../workloads/resources';
+import { containerSecurity, podSecurity } from '../workloads/security';
+import { IMAGE, SHELL_IMAGE } from './images';
+
+export interface FinalizerCleanupProps extends CommonProps {
+  /** The name of the kind's CRD, such as `trainingjobs.sagemaker.aws.amazon.com`. */
+  readonly resource: string;
+  /** The field that holds an object's state, such as `status.phase`. */
+  readonly field: string;
+  /** Objects in these states are deleted. A state of work in progress can leak what that work had made. */
+  readonly states: readonly string[];
+  /**
+   * `applied` runs the Job once, and again when it changes. `removed` runs it before Argo CD deletes the unit.
+   * @default 'applied'
+   */
+  readonly when?: 'applied' | 'removed';
+  /**
+   * How long the controller gets to finish the deletion by itself.
+   * @default - 30 seconds
+   */
+  readonly grace?: Duration;
+  /**
+   * An image with `kubectl` on its PATH.
+   * @default - `registry.k8s.io/kubectl`, in the cluster's version
+   */
+  readonly image?: string;
+  /**
+   * An image with a static `/bin/busybox`, since kubectl's has no shell.
+   * @default 'busybox:1.37.0-musl'
+   */
+  readonly shellImage?: string;
+}
+
+const SHAPE: is.Shape<FinalizerCleanupProps> = {
+  ...COMMON_PROPS,
+  resource: is.required(
+    is.textThat("the name of a CRD, such as 'trainingjobs.example.com'", (name) => {
+      const group = name.slice(name.indexOf('.') + 1);
+      return isDnsSubdomain(name) && group.includes('.') && !isBuiltInGroup(group);
+    }),
+  ),
+  // Both go into a JSONPath, which has no way to quote other characters.
+  field: is.required(is.textThat("a path such as 'status.phase'", (path) => /^status(\.[A-Za-z_][\w-]*)+$/.test(path))),
+  states: is.required(someOf(is.textThat("a word such as 'Failed'", (state) => /^\w[\w .:/-]*$/.test(state)))),
+  when: is.oneOf(['applied', 'removed']),
+  grace: is.duration,
+  image: IMAGE,
+  shellImage: IMAGE,
+};
+
+const OLDEST_KUBECTL_IMAGE = 28;
+const DEADLINE_SECONDS = 600;
+
+/** The uid keeps it from touching a new object that has taken the name of a deleted one. */
+const SCRIPT = `set -eu
+PATH="$PATH:/tools"
+found=$(kubectl get "$RESOURCE" --namespace "$NAMESPACE" --output "jsonpath=$SELECT")
+if [ -z "$found" ]; then echo "No object is in such a state."; exit 0; fi
+for object in $found; do
+  kubectl delete "$RESOURCE" "\${object%/*}" --namespace "$NAMESPACE" --wait=false --ignore-not-found
+done
+sleep "$GRACE_SECONDS"
+for object in $found; do
+  name=\${object%/*} uid=\${object#*/}
+  left=$(kubectl get "$RESOURCE" "$name" --namespace "$NAMESPACE" --ignore-not-found --output 'jsonpath={.metadata.uid}')
+  if [ "$left" = "$uid" ]; then
+    kubectl patch "$RESOURCE" "$name" --namespace "$NAMESPACE" --type merge \\
+      --patch '{"metadata":{"uid":"'"$uid"'","finalizers":null}}'
+  fi
+done
+`;
+
+/**
+ * A Job that deletes the objects of one kind, in its own namespace and in the given states, and strips the
+ * finalizers of those that then stay. Whatever the finalizers were to release is left behind.
+ * @example
+ * new FinalizerCleanup(cluster, 'stuck-jobs', {
+ *   namespace: 'team-a',
+ *   resource: 'trainingjobs.sagemaker.aws.amazon.com',
+ *   field: 'status.trainingJobStatus',
+ *   states: ['Failed', 'Completed'],
+ * });
+ */
+export class FinalizerCleanup extends Component<FinalizerCleanupProps> {
+  constructor(scope: Construct, id: string, props: FinalizerCleanupProps) {
+    super(scope, id, props, SHAPE);
+    const { resource, field, states, when } = this.props;
+    const cluster = clusterOf(this)?._settings;
+    if (when === 'removed' && cluster && cluster.gitops !== 'argocd') {
+      const fix = "leave out when, and add the clean-up in a commit before the one that removes the unit";
+      report(this, { rule: 'invalid-prop', cause: "when is 'removed', but only Argo CD has delete hooks", fix });
+    }
+    if (!resource || !field || !states) return;
+    const metadata = { name: shorten(`${this.name}-cleanup`), namespace: this.namespace };
+    const [plural, ...group] = resource.split('.');
+    const apiGroup = 'rbac.authorization.k8s.io';
+    new Resource(this, 'account', { apiVersion: 'v1', kind: 'ServiceAccount', metadata });
+    new Resource(this, 'role', {
+      apiVersion: `${apiGroup}/v1`,
+      kind: 'Role',
+      metadata,
+      rules: [{ apiGroups: [group.join('.')], resources: [plural], verbs: ['get', 'list', 'patch', 'delete'] }],
+    });
+    new Resource(this, 'binding', {
+      apiVersion: `${apiGroup}/v1`,
+      kind: 'RoleBinding',
+      metadata,
+      roleRef: { apiGroup, kind: 'Role', name: metadata.name },
+      subjects: [{ kind: 'ServiceAccount', ...metadata }],
+    });
+    const graceSeconds = Math.ceil(this.props.grace?.toSeconds({ integral: false }) ?? 30);
+    const select = [...new Set(states)]
+      .map((state) => `{range .items[?(@.${field}=="${state}")]}{.metadata.name}/{.metadata.uid}{"\\n"}{end}`)
+      .join('');
+    const env = { RESOURCE: resource, SELECT: select, GRACE_SECONDS: String(graceSeconds), HOME: '/tools' };
+    const hook = { 'argocd.argoproj.io/hook': 'PreDelete', 'argocd.argoproj.io/hook-delete-policy': 'BeforeHookCreation,HookSucceeded' };
+    new Resource(this, 'job', {
+      apiVersion: 'batch/v1',
+      kind: 'Job',
+      metadata: { ...metadata, annotations: when === 'removed' ? hook : undefined },
+      spec: {
+        backoffLimit: 3,
+        activeDeadlineSeconds: DEADLINE_SECONDS + graceSeconds,
+        template: { spec: this.pod(metadata.name, env, cluster?.kubeVersion ?? DEFAULT_KUBE_VERSION) },
+      },
+    });
+  }
+
+  private pod(account: string, env: Readonly<Record<string, string>>, kubeVersion: string): Fields {
+    const minor = Math.max(OLDEST_KUBECTL_IMAGE, Number(kubeVersion.split('.')[1]));
+    const { image = `registry.k8s.io/kubectl:v1.${minor}.0`, shellImage = SHELL_IMAGE } = this.props;
+    const common = {
+      resources: resourcesOf(undefined),
+      securityContext: containerSecurity({ readOnlyRoot: true }),
+      volumeMounts: [{ name: 'tools', mountPath: '/tools' }],
+    };
+    const copyShell = 'cp /bin/busybox /tools/sh && ln -sf sh /tools/sleep';
+    return {
+      serviceAccountName: account,
+      restartPolicy: 'Never',
+      enableServiceLinks: false,
+      securityContext: podSecurity(this),
+      initContainers: [{ ...common, name: 'shell', image: shellImage, command: ['sh', '-c', copyShell] }],
+      containers: [
+        {
+          ...common,
+          name: 'cleanup',
+          image,
+          command: ['/tools/sh', '-c', SCRIPT],
+          env: [
+            { name: 'NAMESPACE', valueFrom: { fieldRef: { apiVersion: 'v1', fieldPath: 'metadata.namespace' } } },
+            ...Object.entries(env).map(([name, value]) => ({ name, value })),
+          ],
+        },
+      ],
+      volumes: [{ name: 'tools', emptyDir: {} }],
+    };
+  }
+}
