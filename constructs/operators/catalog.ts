@@ -108,7 +108,10 @@ export class OperatorCatalog extends Component<OperatorCatalogProps> {
   /** The hash in the name is what rolls the server. */
   private addPart({ label, key, bytes, hash }: Part): string {
     const name = `${shorten(`${this.name}-${label}`, 62 - hash.length)}-${hash}`;
-    this.add('v1', 'ConfigMap', name, { immutable: true, binaryData: { [key]: Buffer.from(bytes).toString('base64') } });
+    this.add('v1', 'ConfigMap', name, {
+      immutable: true,
+      binaryData: { [key]: Buffer.from(bytes).toString('base64') },
+    });
     return name;
   }
 

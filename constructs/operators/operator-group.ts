@@ -44,7 +44,11 @@ export function ensureGroup(members: readonly Member[], objects: readonly ApiObj
   if (!targets) {
     const modes = members.map((member) => `${member.package} supports ${member.installModes?.join(', ') ?? 'any'}`);
     const fix = 'set targetNamespaces, or give each operator a namespace of its own';
-    return refuse(members.at(-1)!.at, `neither all namespaces nor ${namespace} alone will do: ${modes.join('; ')}`, fix);
+    return refuse(
+      members.at(-1)!.at,
+      `neither all namespaces nor ${namespace} alone will do: ${modes.join('; ')}`,
+      fix,
+    );
   }
   checkTargets(members, targets, pathOf((asker ?? first).at));
   const group = new Resource(first.at, 'group', {

@@ -1,7 +1,15 @@
 // A catalog as compressed parts, each small enough for a ConfigMap.
 import { createHash } from 'node:crypto';
 import type * as Fflate from 'fflate';
-import { byPackage, canonicalJson, type CatalogDocument, nameOf, OBJECT_PROPERTY, propertiesOf, versionOf } from '../../readers/olm/model';
+import {
+  byPackage,
+  canonicalJson,
+  type CatalogDocument,
+  nameOf,
+  OBJECT_PROPERTY,
+  propertiesOf,
+  versionOf,
+} from '../../readers/olm/model';
 import { shortHash, slug } from '../../synth/names';
 import { SlipwayError } from '../../synth/problems';
 
@@ -66,9 +74,17 @@ export function toParts(documents: readonly CatalogDocument[]): Part[] {
 /** A bundle that carries manifests is a file of its own, so that a new version changes no other. */
 function filesOf(documents: readonly CatalogDocument[]): File[] {
   return [...byPackage(documents)].flatMap(([name, members]) => {
-    const heavy = new Set(members.filter((member) => member.value.schema === 'olm.bundle' && propertiesOf(member, OBJECT_PROPERTY).length > 0));
+    const heavy = new Set(
+      members.filter(
+        (member) => member.value.schema === 'olm.bundle' && propertiesOf(member, OBJECT_PROPERTY).length > 0,
+      ),
+    );
     return [
-      { label: name || 'other', title: `the package ${name}`, documents: members.filter((member) => !heavy.has(member)) },
+      {
+        label: name || 'other',
+        title: `the package ${name}`,
+        documents: members.filter((member) => !heavy.has(member)),
+      },
       ...[...heavy].map((bundle) => ({
         label: `${name}-${versionOf(bundle)}`,
         title: `the bundle ${nameOf(bundle)} of ${name}`,

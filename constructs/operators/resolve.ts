@@ -1,6 +1,15 @@
 // Finds, in one of our catalogs, the bundle that a Subscription will install.
 import { headsOf } from '../../readers/olm/graph';
-import { byPackage, type CatalogDocument, CSV_KIND, nameOf, objectsOf, ofSchema, propertiesOf, versionOf } from '../../readers/olm/model';
+import {
+  byPackage,
+  type CatalogDocument,
+  CSV_KIND,
+  nameOf,
+  objectsOf,
+  ofSchema,
+  propertiesOf,
+  versionOf,
+} from '../../readers/olm/model';
 import { entriesOf } from '../../readers/olm/validate';
 import { kindDefinedBy } from '../../synth/kinds';
 import { listAt, textAt, valueAt } from '../../synth/manifest';
@@ -38,9 +47,17 @@ export function resolveWish(documents: readonly CatalogDocument[], wish: Wish, a
   const found = pick('package', wantedPackage, packages, nameOf, 'the catalog');
   const members = byPackage(documents).get(nameOf(found))!;
   const wantedChannel = wish.channel ?? textAt(found.value, 'defaultChannel');
-  const channel = pick('channel', wantedChannel, ofSchema(members, 'olm.channel'), nameOf, `the package ${nameOf(found)}`);
+  const channel = pick(
+    'channel',
+    wantedChannel,
+    ofSchema(members, 'olm.channel'),
+    nameOf,
+    `the package ${nameOf(found)}`,
+  );
   const entries = entriesOf(channel);
-  const bundles = ofSchema(members, 'olm.bundle').filter((bundle) => entries.some(({ name }) => name === nameOf(bundle)));
+  const bundles = ofSchema(members, 'olm.bundle').filter((bundle) =>
+    entries.some(({ name }) => name === nameOf(bundle)),
+  );
   const place = `the channel ${nameOf(channel)}`;
   const head = pick('head', headsOf(entries)[0]?.name, bundles, nameOf, place);
   const start = wish.version
@@ -61,10 +78,17 @@ export function resolveWish(documents: readonly CatalogDocument[], wish: Wish, a
   };
 }
 
-function pick<T>(prop: string, wanted: string | undefined, options: readonly T[], keyOf: (option: T) => string, place: string): T {
+function pick<T>(
+  prop: string,
+  wanted: string | undefined,
+  options: readonly T[],
+  keyOf: (option: T) => string,
+  place: string,
+): T {
   const found = options.find((option) => keyOf(option) === wanted);
   if (found) return found;
-  const cause = wanted === undefined ? `${prop} is missing, and ${place} has several` : `${place} has no ${prop} '${wanted}'`;
+  const cause =
+    wanted === undefined ? `${prop} is missing, and ${place} has several` : `${place} has no ${prop} '${wanted}'`;
   throw new SlipwayError(cause, `set ${prop} to one of ${options.map(keyOf).join(', ')}`);
 }
 

@@ -110,9 +110,9 @@ export class OperatorSubscription extends Component<OperatorSubscriptionProps> {
     super(scope, id, besideCatalog(scope, props), SHAPE);
     const { catalog, version, startingCsv } = this.props;
     if (version && startingCsv) this.refuse('both version and startingCsv are set', 'remove one of the two');
-    if (!this.namespace) return void this.refuse('its OperatorGroup needs a namespace', 'set namespace, here or on the Chart');
-    if (!catalog) return;
     const { namespace } = this;
+    if (!namespace) this.refuse('its OperatorGroup needs a namespace', 'set namespace, here or on the Chart');
+    if (!catalog || !namespace) return;
     if (catalog.namespace !== namespace && !(catalog.global ?? GLOBAL_NAMESPACES.includes(catalog.namespace))) {
       this.refuse(
         `it is in ${namespace}, but the catalog ${catalog.name} serves only ${catalog.namespace}`,
@@ -131,10 +131,16 @@ export class OperatorSubscription extends Component<OperatorSubscriptionProps> {
     const { version, channel, startingCsv, approval } = this.props;
     if (catalog instanceof OperatorCatalog) {
       const documents = catalog._documents;
-      return documents && attempt(this, 'invalid-subscription', () => resolveWish(documents, this.props, approval !== 'Manual'));
+      return (
+        documents &&
+        attempt(this, 'invalid-subscription', () => resolveWish(documents, this.props, approval !== 'Manual'))
+      );
     }
     if (version) {
-      this.refuse('version cannot be looked up in an existing catalog', "set startingCsv, such as 'etcdoperator.v0.9.4'");
+      this.refuse(
+        'version cannot be looked up in an existing catalog',
+        "set startingCsv, such as 'etcdoperator.v0.9.4'",
+      );
     }
     return { package: this.props.package ?? this.name, channel, startingCsv, kinds: [] };
   }

@@ -101,7 +101,9 @@ export class CustomResource extends Importer<CustomResourceProps> {
       const metadata = { ...fieldsAt(manifest, 'metadata'), name: manifest.metadata?.name ?? this.name };
       return [{ manifest: { ...manifest, metadata }, traits: {} }];
     }
-    const objects = path ? attempt(this, 'unreadable-manifests', () => readObjects(path, projectDirOf(this))) : undefined;
+    const objects = path
+      ? attempt(this, 'unreadable-manifests', () => readObjects(path, projectDirOf(this)))
+      : undefined;
     return objects?.map((object) => ({ manifest: object.manifest, traits: { source: object.source } }));
   }
 }

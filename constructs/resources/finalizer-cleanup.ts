@@ -100,7 +100,7 @@ export class FinalizerCleanup extends Component<FinalizerCleanupProps> {
     const { resource, field, states, when } = this.props;
     const cluster = clusterOf(this)?._settings;
     if (when === 'removed' && cluster && cluster.gitops !== 'argocd') {
-      const fix = "leave out when, and add the clean-up in a commit before the one that removes the unit";
+      const fix = 'leave out when, and add the clean-up in a commit before the one that removes the unit';
       report(this, { rule: 'invalid-prop', cause: "when is 'removed', but only Argo CD has delete hooks", fix });
     }
     if (!resource || !field || !states) return;
@@ -126,7 +126,10 @@ export class FinalizerCleanup extends Component<FinalizerCleanupProps> {
       .map((state) => `{range .items[?(@.${field}=="${state}")]}{.metadata.name}/{.metadata.uid}{"\\n"}{end}`)
       .join('');
     const env = { RESOURCE: resource, SELECT: select, GRACE_SECONDS: String(graceSeconds), HOME: '/tools' };
-    const hook = { 'argocd.argoproj.io/hook': 'PreDelete', 'argocd.argoproj.io/hook-delete-policy': 'BeforeHookCreation,HookSucceeded' };
+    const hook = {
+      'argocd.argoproj.io/hook': 'PreDelete',
+      'argocd.argoproj.io/hook-delete-policy': 'BeforeHookCreation,HookSucceeded',
+    };
     new Resource(this, 'job', {
       apiVersion: 'batch/v1',
       kind: 'Job',

@@ -25,7 +25,10 @@ export function graphFault(entries: readonly Entry[]): [cause: string, fix: stri
     ];
   }
   if (rivals.length > 0) {
-    return [`has several heads: ${names([head, ...rivals])}`, 'make each newer bundle replace or skip the one before it'];
+    return [
+      `has several heads: ${names([head, ...rivals])}`,
+      'make each newer bundle replace or skip the one before it',
+    ];
   }
   const byName = new Map(entries.map((entry) => [entry.name, entry]));
   const skipped = new Set(entries.flatMap(({ skips = [] }) => skips));

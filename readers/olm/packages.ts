@@ -64,7 +64,9 @@ export function readBundle(folder: string, projectDir: string): AnnotatedBundle 
     throw new SlipwayError(`the annotation ${ANNOTATION_PREFIX}${key} ${problem}`, fix, displayPath(path, projectDir));
   };
   const packageName = annotation('package.v1') || refuse('package.v1', 'is missing', "set it to the package's name");
-  const channels = annotation('channels.v1').split(/\s*,\s*/).filter(Boolean);
+  const channels = annotation('channels.v1')
+    .split(/\s*,\s*/)
+    .filter(Boolean);
   if (channels.length === 0) refuse('channels.v1', 'is missing', "list the bundle's channels, such as 'stable'");
   const mediaType = annotation('mediatype.v1') || 'registry+v1';
   if (mediaType !== 'registry+v1') refuse('mediatype.v1', `is '${mediaType}'`, "use a 'registry+v1' bundle");
@@ -81,7 +83,10 @@ export function readBundle(folder: string, projectDir: string): AnnotatedBundle 
 
 function readProperties(folder: string, projectDir: string): Fields[] {
   const documents = listFolder(folder).files.flatMap((file) => readDocuments(file, projectDir));
-  return documents.flatMap(({ value }) => [...listAt(value, 'properties'), ...listAt(value, 'dependencies').map(toRequirement)]);
+  return documents.flatMap(({ value }) => [
+    ...listAt(value, 'properties'),
+    ...listAt(value, 'dependencies').map(toRequirement),
+  ]);
 }
 
 function toRequirement({ type, value }: Fields): Fields {

@@ -5,7 +5,16 @@ import { isDnsLabel } from '../../synth/names';
 import { type Fault, SlipwayError } from '../../synth/problems';
 import * as is from '../../synth/props';
 import { type Entry, graphFault } from './graph';
-import { byPackage, type CatalogDocument, CSV_KIND, nameOf, objectsOf, ofSchema, propertiesOf, versionOf } from './model';
+import {
+  byPackage,
+  type CatalogDocument,
+  CSV_KIND,
+  nameOf,
+  objectsOf,
+  ofSchema,
+  propertiesOf,
+  versionOf,
+} from './model';
 import { isRange, isVersion } from './versions';
 
 type Refuse = (at: CatalogDocument, cause: string, fix: string) => void;
@@ -57,11 +66,14 @@ function checkPackage(head: CatalogDocument, members: readonly CatalogDocument[]
   const channelNames = channels.map(nameOf);
   const wanted = textAt(head.value, 'defaultChannel');
   if (!wanted || !channelNames.includes(wanted)) {
-    const cause = wanted ? `the default channel of ${name}, ${wanted}, does not exist` : `${name} has no default channel`;
+    const cause = wanted
+      ? `the default channel of ${name}, ${wanted}, does not exist`
+      : `${name} has no default channel`;
     refuse(head, cause, channels.length > 0 ? `set it to one of ${channelNames.join(', ')}` : 'add a channel');
   }
   const bundleNames = new Set(bundles.map(nameOf));
-  for (const channel of channels) checkChannel(channel, `the channel ${nameOf(channel)} of ${name}`, bundleNames, refuse);
+  for (const channel of channels)
+    checkChannel(channel, `the channel ${nameOf(channel)} of ${name}`, bundleNames, refuse);
   const listed = new Set(channels.flatMap(({ value }) => listAt(value, 'entries').map((entry) => entry.name)));
   const versions = new Map<string, string>();
   for (const bundle of bundles) {
@@ -81,7 +93,8 @@ function checkPackage(head: CatalogDocument, members: readonly CatalogDocument[]
 
 /** A channel's entries, once they have passed their checks. Go reads a null as an absent field. */
 export function entriesOf({ value }: CatalogDocument): Entry[] {
-  const withoutNulls = (entry: Fields): object => Object.fromEntries(Object.entries(entry).filter(([, v]) => v != null));
+  const withoutNulls = (entry: Fields): object =>
+    Object.fromEntries(Object.entries(entry).filter(([, v]) => v != null));
   return listAt(value, 'entries').map(withoutNulls) as Entry[];
 }
 
@@ -117,13 +130,15 @@ function checkBundle(bundle: CatalogDocument, packageName: string, refuse: Refus
     return false;
   };
   const properties = bundle.value.properties ?? [];
-  const isProperty = (property: unknown): boolean => isFields(property) && is.text.accepts(property.type) && 'value' in property;
+  const isProperty = (property: unknown): boolean =>
+    isFields(property) && is.text.accepts(property.type) && 'value' in property;
   if (!Array.isArray(properties) || !properties.every(isProperty)) {
     return complain('has malformed properties', 'write a list, each with a type and a value');
   }
   checkContent(bundle, complain, refuse);
   for (const { packageName: needed, versionRange } of propertiesOf(bundle, 'olm.package.required')) {
-    if (!isRange(versionRange)) complain(`needs ${String(needed)} in the bad range ${JSON.stringify(versionRange)}`, RANGE_FIX);
+    if (!isRange(versionRange))
+      complain(`needs ${String(needed)} in the bad range ${JSON.stringify(versionRange)}`, RANGE_FIX);
   }
   const own = propertiesOf(bundle, 'olm.package');
   if (own.length !== 1) return complain(`has ${own.length} olm.package properties`, 'give it exactly one');
