@@ -91,7 +91,9 @@ function unshown(expected: string, test: (text: string) => boolean): is.Expectat
   return {
     expected,
     accepts: (value) => typeof value === 'string',
-    inspect: (value, name, complain) => void (test(String(value)) || complain(`${name} is not valid`, `set it to ${expected}`)),
+    inspect: (value, name, complain) => {
+      if (!test(String(value))) complain(`${name} is not valid`, `set it to ${expected}`);
+    },
   };
 }
 
@@ -107,10 +109,16 @@ export const AGENT_CLUSTER_PROPS: is.Shape<AgentClusterProps> = {
   imageSet: is.objectName,
   pullSecret: is.either(
     CREDENTIAL,
-    unshown("a Credential, a reference, or an existing Secret's name", (text) => hasReference(text) || is.objectName.accepts(text)),
+    unshown(
+      "a Credential, a reference, or an existing Secret's name",
+      (text) => hasReference(text) || is.objectName.accepts(text),
+    ),
   ),
   sshPublicKey: unshown("public keys, one a line, such as 'ssh-ed25519 AAAA...'", (keys) =>
-    keys.trim().split(/\r?\n/).every((key) => PUBLIC_KEY.test(key)),
+    keys
+      .trim()
+      .split(/\r?\n/)
+      .every((key) => PUBLIC_KEY.test(key)),
   ),
   proxy: is.objectOf<InstallProxy>({
     httpProxy: PROXY_URL,

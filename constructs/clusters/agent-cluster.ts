@@ -15,7 +15,16 @@ import { Resource } from '../core/resource';
 import { assumeController } from '../resources/assumed-apis';
 import { Credential } from '../secrets/credential';
 import { AGENT_CLUSTER_PROPS, type AgentClusterProps } from './agent-cluster-props';
-import { AGENT_API, AGENT_GROUP, BARE_METAL, HIVE_API, INFRA_ENV_LABEL, INSTALL_API, INSTALL_TYPE, INSTALLER } from './apis';
+import {
+  AGENT_API,
+  AGENT_GROUP,
+  BARE_METAL,
+  HIVE_API,
+  INFRA_ENV_LABEL,
+  INSTALL_API,
+  INSTALL_TYPE,
+  INSTALLER,
+} from './apis';
 import { addHost } from './host';
 import { checkNetworks, NETWORK_PROPS, type Networks, planNetworks } from './networks';
 import { planTopology, type Topology } from './topology';
@@ -57,10 +66,15 @@ export class AgentCluster extends Component<AgentClusterProps> {
     mark(this, { protect });
     assumeController(this, INSTALLER);
     if (hosts.some(({ bmc }) => bmc)) assumeController(this, BARE_METAL);
-    if (!namespace) this.complaint('invalid-prop')('its objects refer to each other by namespace', 'set namespace, here or on the Chart');
+    if (!namespace)
+      this.complaint('invalid-prop')(
+        'its objects refer to each other by namespace',
+        'set namespace, here or on the Chart',
+      );
 
     // A prop that was refused is absent here. Checks that read it would only add false faults.
-    const isSound = (keys: readonly string[]): boolean => keys.every((key) => valueAt(props, key) === valueAt(this.props, key));
+    const isSound = (keys: readonly string[]): boolean =>
+      keys.every((key) => valueAt(props, key) === valueAt(this.props, key));
     const topology = isSound(['hosts', 'controlPlaneCount', 'workerCount', 'dayTwo'])
       ? planTopology(this.props, this.complaint('invalid-topology'))
       : undefined;
@@ -72,7 +86,10 @@ export class AgentCluster extends Component<AgentClusterProps> {
     this.addInfraEnv(pullSecretRef, proxy);
     const imageSet = this.addImageSet(props);
     if (topology && networks && imageSet && this.props.baseDomain) {
-      this.holdIfAsked(this.addDeployment(pullSecretRef, protect), this.addInstall(imageSet, topology, networks, proxy));
+      this.holdIfAsked(
+        this.addDeployment(pullSecretRef, protect),
+        this.addInstall(imageSet, topology, networks, proxy),
+      );
     }
     for (const host of hosts) addHost({ at: this, name, namespace, lateBinding, networks }, host);
     if (hosts.length === 0 || hosts.some(({ bmc }) => !bmc)) this.askToBoot();
@@ -108,7 +125,8 @@ export class AgentCluster extends Component<AgentClusterProps> {
     const { proxy } = this.props;
     const hasLogin = [proxy?.httpProxy, proxy?.httpsProxy].some((url) => url && /^\w+:\/\/[^/]*@/.test(url));
     if (hasLogin && inherited(this, 'allowPlainSecrets') !== true) {
-      const fix = 'let the proxy admit the hosts without one, or set allowPlainSecrets: true; the installer takes no Secret for it';
+      const fix =
+        'let the proxy admit the hosts without one, or set allowPlainSecrets: true; the installer takes no Secret for it';
       this.complaint('plain-secret')("the proxy's URL holds a login, which would be written in the clear", fix);
     }
     return proxy && { ...proxy, noProxy: proxy.noProxy?.join(',') || undefined };
@@ -117,7 +135,8 @@ export class AgentCluster extends Component<AgentClusterProps> {
   private addImageSet(given: AgentClusterProps | undefined): string | undefined {
     const { releaseImage, imageSet } = this.props;
     if ((given?.releaseImage === undefined) === (given?.imageSet === undefined)) {
-      const cause = given?.imageSet === undefined ? 'releaseImage is missing' : 'both releaseImage and imageSet are set';
+      const cause =
+        given?.imageSet === undefined ? 'releaseImage is missing' : 'both releaseImage and imageSet are set';
       this.complaint('invalid-prop')(cause, 'set releaseImage, or name an existing ClusterImageSet in imageSet');
     }
     if (!releaseImage) return imageSet;
@@ -161,7 +180,14 @@ export class AgentCluster extends Component<AgentClusterProps> {
   }
 
   private addInstall(imageSet: string, topology: Topology, networks: Networks, proxy: Fields | undefined): Resource {
-    const { installConfigOverrides: overrides, holdInstallation, networkType, machineNetworks, apiVips, ingressVips } = this.props;
+    const {
+      installConfigOverrides: overrides,
+      holdInstallation,
+      networkType,
+      machineNetworks,
+      apiVips,
+      ingressVips,
+    } = this.props;
     const spec = {
       clusterDeploymentRef: { name: this.name },
       imageSetRef: { name: imageSet },
@@ -201,7 +227,8 @@ export class AgentCluster extends Component<AgentClusterProps> {
       approved: props.autoApprove ? undefined : true,
       clusterDeploymentName: props.lateBinding ? { name, namespace } : undefined,
     };
-    const roles = props.hosts?.filter(({ bmc, role }) => !bmc && role).map((host) => `${host.name} is a ${host.role}`) ?? [];
+    const roles =
+      props.hosts?.filter(({ bmc, role }) => !bmc && role).map((host) => `${host.name} is a ${host.role}`) ?? [];
     const patches = JSON.stringify(spec) === '{}' ? [] : [JSON.stringify({ spec })];
     declare(this, MANUAL_STEPS, {
       when: 'after',
@@ -215,8 +242,27 @@ export class AgentCluster extends Component<AgentClusterProps> {
         .join(' '),
       commands: [
         ['kubectl', 'get', 'infraenv', name, '--namespace', namespace, '--output', `jsonpath=${this.isoUrl.jsonPath}`],
-        ['kubectl', 'get', `agents.${AGENT_GROUP}`, '--namespace', namespace, '--selector', `${INFRA_ENV_LABEL}=${name}`],
-        ...patches.map((patch) => ['kubectl', 'patch', `agents.${AGENT_GROUP}`, 'NAME', '--namespace', namespace, '--type', 'merge', '--patch', patch]),
+        [
+          'kubectl',
+          'get',
+          `agents.${AGENT_GROUP}`,
+          '--namespace',
+          namespace,
+          '--selector',
+          `${INFRA_ENV_LABEL}=${name}`,
+        ],
+        ...patches.map((patch) => [
+          'kubectl',
+          'patch',
+          `agents.${AGENT_GROUP}`,
+          'NAME',
+          '--namespace',
+          namespace,
+          '--type',
+          'merge',
+          '--patch',
+          patch,
+        ]),
       ],
     });
   }

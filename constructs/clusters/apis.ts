@@ -11,6 +11,9 @@ export const NODE_POOL_API = 'hypershift.openshift.io/v1beta1';
 /** Ties a BareMetalHost to its InfraEnv. The installer puts it on each Agent too. */
 export const INFRA_ENV_LABEL = `infraenvs.${AGENT_GROUP}`;
 
-export const INSTALLER: Controller = { name: 'The assisted installer, with Hive,', apis: [AGENT_API, INSTALL_API, HIVE_API] };
+export const INSTALLER: Controller = {
+  name: 'The assisted installer, with Hive,',
+  apis: [AGENT_API, INSTALL_API, HIVE_API],
+};
 export const BARE_METAL: Controller = { name: 'The bare metal operator', apis: [HOST_API] };
 export const HYPERSHIFT: Controller = { name: 'HyperShift', apis: [NODE_POOL_API] };

@@ -18,5 +18,9 @@ export function claim(at: IConstruct, who: string, what: string, key = what): vo
   const rival = holders.get(key);
   if (!rival) return void holders.set(key, { at, who });
   const other = rival.at === at ? rival.who : `${rival.who} of ${pathOf(rival.at)}`;
-  report(at, { rule: 'duplicate-host', cause: `${who} and ${other} have the same ${what}`, fix: 'change one of the two' });
+  report(at, {
+    rule: 'duplicate-host',
+    cause: `${who} and ${other} have the same ${what}`,
+    fix: 'change one of the two',
+  });
 }

@@ -111,8 +111,9 @@ export const HOST = is.objectOf<AgentHost>({
   role: is.oneOf(['master', 'worker']),
   bmc: is.objectOf<Bmc>({
     address: is.required(
-      is.textThat("an address with no user or password, such as 'redfish://192.0.2.100/redfish/v1/Systems/1'", (address) =>
-        /^[a-z][a-z0-9+-]*:\/\/[^\s/@]+(\/\S*)?$/.test(address),
+      is.textThat(
+        "an address with no user or password, such as 'redfish://192.0.2.100/redfish/v1/Systems/1'",
+        (address) => /^[a-z][a-z0-9+-]*:\/\/[^\s/@]+(\/\S*)?$/.test(address),
       ),
     ),
     username: is.text,

@@ -59,8 +59,14 @@ function refuse({ at }: Site, { name }: AgentHost, cause: string, fix: string): 
 }
 
 /** Returns the MAC address of each interface. */
-function addNetwork(site: Site, scope: Construct, host: AgentHost, given: NonNullable<AgentHost['network']>): [string, string][] {
-  const read = (): HostNetwork => (typeof given === 'string' ? readHostNetwork(given, projectDirOf(scope)) : toHostNetwork(given));
+function addNetwork(
+  site: Site,
+  scope: Construct,
+  host: AgentHost,
+  given: NonNullable<AgentHost['network']>,
+): [string, string][] {
+  const read = (): HostNetwork =>
+    typeof given === 'string' ? readHostNetwork(given, projectDirOf(scope)) : toHostNetwork(given);
   const network = attempt(scope, 'invalid-host', read);
   if (!network) return [];
   const known = new Map([...network.macs, ...Object.entries(host.interfaces ?? {})]);
@@ -68,7 +74,12 @@ function addNetwork(site: Site, scope: Construct, host: AgentHost, given: NonNul
   const macs = [...known].map(([name, mac]): [string, string] => [name, mac.toLowerCase()]).sort();
   const unknown = network.ports.filter((port) => !known.has(port));
   if (unknown.length > 0 || macs.length === 0) {
-    refuse(site, host, `has no MAC address for ${unknown.join(', ') || 'any interface'}`, "add it to interfaces, as { eth0: '02:00:00:80:12:14' }");
+    refuse(
+      site,
+      host,
+      `has no MAC address for ${unknown.join(', ') || 'any interface'}`,
+      "add it to interfaces, as { eth0: '02:00:00:80:12:14' }",
+    );
   }
   for (const [name, mac] of macs) {
     if (!MAC_ADDRESS.accepts(mac)) refuse(site, host, `has '${mac}' for ${name}`, `set it to ${MAC_ADDRESS.expected}`);
@@ -93,7 +104,12 @@ function checkAddresses(site: Site, host: AgentHost, { staticAddresses, dynamic 
   for (const address of addresses) {
     // Hosts may well repeat an address on a link of their own.
     if (machineNetworks.length > 0 && !machineNetworks.some((network) => overlap(network, address))) continue;
-    claim(site.at, `the host ${host.name}`, `address, ${address.text}`, `address ${site.at.node.path} ${address.first}`);
+    claim(
+      site.at,
+      `the host ${host.name}`,
+      `address, ${address.text}`,
+      `address ${site.at.node.path} ${address.first}`,
+    );
     if ([...apiVips, ...ingressVips].some((vip) => overlap(vip, address))) {
       refuse(site, host, `has the address ${address.text}, which is a VIP`, 'give the VIP an address of its own');
     }
@@ -101,7 +117,8 @@ function checkAddresses(site: Site, host: AgentHost, { staticAddresses, dynamic 
   if (dynamic || addresses.length === 0 || host.bound === false) return;
   for (const family of families) {
     const wanted = machineNetworks.filter((network) => network.family === family);
-    if (wanted.length === 0 || wanted.some((network) => addresses.some((address) => overlap(network, address)))) continue;
+    if (wanted.length === 0 || wanted.some((network) => addresses.some((address) => overlap(network, address))))
+      continue;
     const cause = `has no address in the machine network ${wanted.map(({ text }) => text).join(', ')}`;
     refuse(site, host, cause, 'correct its network, or add its subnet to machineNetworks');
   }

@@ -80,11 +80,15 @@ export function planNetworks(props: NetworkProps, nodes: number): Networks {
   const givenPods = networks(props.clusterNetworks?.map(({ cidr }) => cidr));
   const given = [machineNetworks, givenPods, networks(props.serviceNetworks), apiVips].find((list) => list.length > 0);
   const families: Family[] = given ? familiesOf(given) : [4];
-  const pods: readonly PodNetwork[] = props.clusterNetworks ?? families.map((family) => ({ cidr: DEFAULTS[family].pods }));
+  const pods: readonly PodNetwork[] =
+    props.clusterNetworks ?? families.map((family) => ({ cidr: DEFAULTS[family].pods }));
   return {
     machineNetworks,
     clusterNetworks: pods.flatMap(({ cidr, hostPrefix }) =>
-      networks([cidr]).map((network) => ({ ...network, hostPrefix: hostPrefix ?? DEFAULTS[network.family].hostPrefix })),
+      networks([cidr]).map((network) => ({
+        ...network,
+        hostPrefix: hostPrefix ?? DEFAULTS[network.family].hostPrefix,
+      })),
     ),
     serviceNetworks: networks(props.serviceNetworks ?? families.map((family) => DEFAULTS[family].services)),
     apiVips,
@@ -104,7 +108,10 @@ export function checkNetworks(networks: Networks, props: NetworkProps, nodes: nu
     complain('OpenShiftSDN has no IPv6', "set networkType to 'OVNKubernetes'");
   }
   const all = (['machineNetworks', 'clusterNetworks', 'serviceNetworks'] as const).flatMap((prop) =>
-    networks[prop].map((network) => ({ network, label: `${network.text} (${props[prop] ? '' : 'the default of '}${prop})` })),
+    networks[prop].map((network) => ({
+      network,
+      label: `${network.text} (${props[prop] ? '' : 'the default of '}${prop})`,
+    })),
   );
   all.forEach((a, index) => {
     for (const b of all.slice(index + 1)) {
@@ -132,7 +139,11 @@ function checkFamilies(networks: Networks, complain: is.Complain): void {
       complain(`${prop} has two entries of one family`, 'keep one for each family');
     }
   }
-  if (networks.apiVips.length > 0 && networks.ingressVips.length > 0 && networks.apiVips.length !== networks.ingressVips.length) {
+  if (
+    networks.apiVips.length > 0 &&
+    networks.ingressVips.length > 0 &&
+    networks.apiVips.length !== networks.ingressVips.length
+  ) {
     complain('apiVips and ingressVips differ in length', 'give both an address of each family');
   }
 }
@@ -143,15 +154,22 @@ function checkSizes({ clusterNetworks, serviceNetworks }: Networks, nodes: numbe
     if (family === 6 && hostPrefix !== 64) {
       complain(`the hostPrefix of ${text} is ${hostPrefix}`, 'set it to 64, the only one for IPv6');
     } else if (hostPrefix > longest || hostPrefix < prefix) {
-      complain(`the hostPrefix of ${text} is ${hostPrefix}`, `set it to at least the network's prefix, and at most ${longest}`);
+      complain(
+        `the hostPrefix of ${text} is ${hostPrefix}`,
+        `set it to at least the network's prefix, and at most ${longest}`,
+      );
     } else {
       const [room, needed] = [2 ** (hostPrefix - prefix), nodes === 1 ? 1 : Math.max(nodes, FEWEST_NODES)];
       if (room >= needed) continue;
-      complain(`${text} has room for ${room} nodes at /${hostPrefix} each, and must have for ${needed}`, 'widen it, or raise hostPrefix');
+      complain(
+        `${text} has room for ${room} nodes at /${hostPrefix} each, and must have for ${needed}`,
+        'widen it, or raise hostPrefix',
+      );
     }
   }
   for (const { text, family, prefix } of serviceNetworks) {
-    if (prefix > BITS[family] - FEWEST_ADDRESS_BITS) complain(`the service network ${text} has under 128 addresses`, 'widen it');
+    if (prefix > BITS[family] - FEWEST_ADDRESS_BITS)
+      complain(`the service network ${text} has under 128 addresses`, 'widen it');
   }
 }
 
@@ -164,7 +182,8 @@ function checkVips(networks: Networks, nodes: number, complain: is.Complain): vo
       'remove apiVips, ingressVips and userManagedNetworking',
     );
   }
-  if (userManaged && vips.length > 0) return complain('userManagedNetworking takes no VIPs', 'remove the one or the other');
+  if (userManaged && vips.length > 0)
+    return complain('userManagedNetworking takes no VIPs', 'remove the one or the other');
   if (!userManaged && (apiVips.length === 0 || ingressVips.length === 0)) {
     const fix = 'give each a free address in the machine network, or set userManagedNetworking';
     return complain(`a cluster of ${nodes} nodes needs apiVips and ingressVips`, fix);
@@ -175,11 +194,17 @@ function checkVips(networks: Networks, nodes: number, complain: is.Complain): vo
     const rival = inner.find((network) => overlap(network, vip));
     const fix = 'choose a free address in the machine network';
     if (!home && machineNetworks.length > 0) {
-      complain(`the VIP ${vip.text} is outside the machine network ${machineNetworks.map(({ text }) => text).join(', ')}`, fix);
+      complain(
+        `the VIP ${vip.text} is outside the machine network ${machineNetworks.map(({ text }) => text).join(', ')}`,
+        fix,
+      );
     } else if (home && (vip.first === home.first || (vip.family === 4 && vip.first === home.last))) {
       complain(`the VIP ${vip.text} is the network or broadcast address of ${home.text}`, fix);
     } else if (!home && rival) {
-      complain(`the VIP ${vip.text} lies in ${rival.text}, which is for pods or Services`, 'choose another range for those');
+      complain(
+        `the VIP ${vip.text} lies in ${rival.text}, which is for pods or Services`,
+        'choose another range for those',
+      );
     }
   }
   const shared = apiVips.find((vip) => ingressVips.some((other) => overlap(vip, other)));

@@ -92,16 +92,21 @@ export class NodePool extends Component<NodePoolProps> {
     mark(this, { protect });
     assumeController(this, HYPERSHIFT);
     if ((props?.replicas === undefined) === (props?.autoScaling === undefined)) {
-      const cause = props?.replicas === undefined ? 'neither replicas nor autoScaling is set' : 'both replicas and autoScaling are set';
+      const cause =
+        props?.replicas === undefined
+          ? 'neither replicas nor autoScaling is set'
+          : 'both replicas and autoScaling are set';
       refuse(cause, 'set exactly one of the two');
     }
-    if (autoScaling && autoScaling.min > autoScaling.max) refuse('autoScaling.min is above its max', 'swap or correct them');
+    if (autoScaling && autoScaling.min > autoScaling.max)
+      refuse('autoScaling.min is above its max', 'swap or correct them');
     if (!platform || !clusterName || !releaseImage) return;
     const row: PlatformRow = PLATFORMS[platform.type];
     if (autoScaling?.min === 0 && !row.scalesToZero) {
       refuse(`autoScaling.min is 0, which only AWS and Azure allow, not ${platform.type}`, 'set it to 1 or more');
     }
-    if (row.settings && !platform[row.settings]) refuse(`platform.${row.settings} is missing`, 'describe the machines there');
+    if (row.settings && !platform[row.settings])
+      refuse(`platform.${row.settings} is missing`, 'describe the machines there');
     if ((arch === 'arm64' || arch === 's390x') && arch !== row.arch) {
       refuse(`${platform.type} has no ${arch} nodes`, 'choose another arch or platform');
     }

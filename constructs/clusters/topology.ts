@@ -26,13 +26,22 @@ export const CONTROL_PLANE_SIZES = [1, 3, 4, 5];
 /** Undefined if the hosts make no cluster. */
 export function planTopology(props: TopologyProps, complain: Complain): Topology | undefined {
   const { controlPlaneCount, workerCount, dayTwo } = props;
-  const refuse = (cause: string, fix: string): undefined => void complain(cause, fix);
+  const refuse = (cause: string, fix: string): undefined => {
+    complain(cause, fix);
+    return undefined;
+  };
   const hosts = props.hosts?.filter(({ bound }) => bound !== false) ?? [];
   if (dayTwo && (controlPlaneCount === undefined || workerCount === undefined)) {
-    return refuse('dayTwo is set, but not both counts', 'set controlPlaneCount and workerCount as they were at the install');
+    return refuse(
+      'dayTwo is set, but not both counts',
+      'set controlPlaneCount and workerCount as they were at the install',
+    );
   }
   if (hosts.length === 0 && controlPlaneCount === undefined) {
-    return refuse('there is no bound host, and no controlPlaneCount', 'list the hosts, or say how many will boot the ISO');
+    return refuse(
+      'there is no bound host, and no controlPlaneCount',
+      'list the hosts, or say how many will boot the ISO',
+    );
   }
   const count = (role: AgentHost['role']): number => hosts.filter((host) => host.role === role).length;
   const [masters, workers, open] = [count('master'), count('worker'), count(undefined)];
@@ -45,7 +54,8 @@ export function planTopology(props: TopologyProps, complain: Complain): Topology
     const fix = 'install it alone, and then add the workers with dayTwo; or use 3 control plane hosts';
     return refuse('a single control plane node cannot be installed with workers', fix);
   }
-  const fits = masters <= controlPlane && workers <= topology.workers && hosts.length === controlPlane + topology.workers;
+  const fits =
+    masters <= controlPlane && workers <= topology.workers && hosts.length === controlPlane + topology.workers;
   if (fits || dayTwo || hosts.length === 0) return topology;
   return refuse(
     `the install waits for ${controlPlane} control plane and ${topology.workers} worker hosts, but hosts has ${masters} master, ${workers} worker and ${open} with no role`,

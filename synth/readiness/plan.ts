@@ -31,6 +31,8 @@ interface Choice {
 
 type Declaration = Declared<DeclaredReadiness>;
 
+const APPLICATION = 'Application.argoproj.io';
+
 const plans = new WeakMap<ClusterModel, Plan>();
 
 export function planOf(cluster: ClusterModel): Plan {
@@ -55,6 +57,12 @@ function makePlan(cluster: ClusterModel): Plan {
     const unanimous = own.every((choice) => choice?.id === own[0]?.id) ? own[0] : undefined;
     const known = general?.rule ?? (shipped && compile(shipped));
     if (!known && !own.some(Boolean)) continue;
+    if (groupKind === APPLICATION && cluster.settings.gitops === 'argocd') {
+      const cause = 'a rule for Applications would replace the one that orders the units';
+      const { owner } = general ?? own.find(Boolean)!;
+      cluster.report(owner, { rule: 'conflicting-readiness', cause, fix: 'remove it' });
+      continue;
+    }
     if (!known && !checkUnruled(cluster, items, own)) continue;
     const usual = known ?? unanimous?.rule ?? EXISTS;
     const usualId = idOf(usual);
