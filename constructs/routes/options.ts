@@ -180,9 +180,10 @@ export const HOST = is.textThat(
   (host) => host.length <= 253 && isHostName(host.replace(/^\*\./, '')) && !/(^|\.)\d+$/.test(host),
 );
 export const SERVICE = is.either(is.dnsLabel, is.construct);
-export const SERVICE_PORT = is.either(is.port, {
-  ...is.textThat("a port's name", (name) => is.dnsLabel.accepts(name) && /[a-z]/.test(name)),
-});
+export const SERVICE_PORT = is.either(
+  is.port,
+  is.textThat("a port's name", (name) => is.dnsLabel.accepts(name) && /[a-z]/.test(name)),
+);
 export const RANGES = filled(is.listOf(is.textThat("an IP address or a range such as '10.0.0.0/8'", isRange)));
 
 // These go into the rule languages and configuration files of controllers, so only characters that all read as text.
@@ -205,7 +206,10 @@ const ROUTE_PATH = is.objectOf<RoutePath>({
   rewrite: PATH,
   split: filled(is.listOf(is.objectOf<WeightedBackend>({ ...BACKEND, weight: is.required(is.integer(0, 100)) }))),
   byHeader: is.listOf(
-    is.objectOf<HeaderBackend>({ ...BACKEND, headers: is.required(filled(is.mapOf(HEADER_VALUE, HEADER_NAME))) }),
+    is.objectOf<HeaderBackend>({
+      ...BACKEND,
+      headers: is.required(filled(is.mapOf(is.required(HEADER_VALUE), HEADER_NAME))),
+    }),
   ),
   public: is.flag,
 });

@@ -51,6 +51,12 @@ export function resolve(site: Site, request: Request): Plan | undefined {
   const rules = paths.map((path) => ruleOf(site, request, typeof path === 'string' ? { path } : path));
   const auth = request.auth && authOf(site, request, request.auth);
   if (!edge || !rules.every((rule) => rule !== undefined) || (request.auth && !auth)) return undefined;
+  if (auth && !rules.some((rule) => rule.authenticated)) {
+    return refusing(at, 'invalid-prop')(
+      'auth protects nothing, since every path is public',
+      "add '/' to paths, or remove auth",
+    );
+  }
   const size = request.maxBodySize ?? wishes.maxBodySize ?? (protocol === 'grpc' ? 'unlimited' : undefined);
   const timeout = request.timeout ?? wishes.timeout;
   return {
@@ -101,7 +107,7 @@ function ruleOf(site: Site, request: Request, given: RoutePath): Rule | undefine
   });
   const matches = byHeader.flatMap((backend) => {
     const target = find(backend);
-    return target ? [{ target, headers: Object.entries(backend.headers).filter(([, value]) => value) }] : [];
+    return target ? [{ target, headers: Object.entries(backend.headers) }] : [];
   });
   if (weighted.length < split.length || matches.length < byHeader.length) return undefined;
   if (new Set(weighted.map(({ service, port }) => `${service}:${port}`)).size < weighted.length) {
@@ -121,7 +127,7 @@ function ruleOf(site: Site, request: Request, given: RoutePath): Rule | undefine
   };
 }
 
-function tlsOf({ at, name }: Request): Tls | undefined {
+export function tlsOf({ at, name }: Pick<Request, 'at' | 'name'>): Tls | undefined {
   const tls = inherited(at, 'tls') ?? true;
   if (typeof tls === 'boolean') return tls ? { redirect: true } : undefined;
   const { redirect = true, certificate } = tls;

@@ -2,9 +2,9 @@
 import type { Fields } from '../../../synth/manifest';
 import { TRAEFIK_API } from '../defaults';
 import { emit, nameOf } from '../emit';
-import { authUrl, cannot, limitsBody, type Plan, type Rule } from '../plan';
+import { authUrl, cannot, limitsBody, type Origin, type Plan, type Rule } from '../plan';
 
-export function middleware(plan: Plan, parts: readonly string[], spec: Fields): string {
+export function middleware(plan: Origin, parts: readonly string[], spec: Fields): string {
   return emit(plan, TRAEFIK_API, 'Middleware', nameOf(plan, ...parts), { spec }).name;
 }
 

@@ -18,11 +18,13 @@ import {
   rulePart,
 } from '../emit';
 import { isWildcard } from '../hosts';
-import { isRoot, type Plan, type Rule } from '../plan';
+import { isRoot, type Origin, type Plan, type Rule, type Tls } from '../plan';
 import type { Target } from '../services';
 import { adviseReadTimeout, guardsOf, middleware } from './middlewares';
 
 const ENTRY_POINTS = { http: 'web', https: 'websecure' };
+/** redirectScheme would also redirect HTTPS on any port but 443, to an address without that port. */
+const TO_HTTPS = { regex: '^http://([^/:]+)(?::\\d+)?(.*)$', replacement: 'https://$1$2', permanent: true };
 
 export function writeTraefik(plan: Plan): void {
   const { site, tls, edge, namespace } = plan;
@@ -33,8 +35,7 @@ export function writeTraefik(plan: Plan): void {
       'For other names, set `listeners`.',
   );
   adviseReadTimeout(plan);
-  const redirect =
-    tls?.redirect && middleware(plan, ['redirect'], { redirectScheme: { scheme: 'https', permanent: true } });
+  const redirect = redirectOf(plan, tls);
   const guards = guardsOf(plan);
   // Set on the Service, as an Ingress needs, these would hold for its other ports and routes too.
   const ownTransport = plan.protocol === 'grpc' || plan.demands.timeout;
@@ -96,8 +97,35 @@ function hostGroups({ hosts }: Plan): { wildcard: boolean; hosts: string[] }[] {
     .filter((group) => group.hosts.length > 0);
 }
 
+function redirectOf(origin: Origin, tls: Tls | undefined): string | undefined {
+  return tls?.redirect ? middleware(origin, ['redirect'], { redirectRegex: TO_HTTPS }) : undefined;
+}
+
+function routerAnnotations(origin: Origin, tls: Tls | undefined, middlewares: readonly string[]): Annotations {
+  const { at, edge, namespace } = origin;
+  const { http, https } = edge.listeners ?? ENTRY_POINTS;
+  if (!namespace && middlewares.length > 0) {
+    report(at, {
+      rule: 'route-namespace',
+      severity: 'warning',
+      cause: 'it has no namespace, so its Ingress looks for the redirect Middleware in default',
+      fix: 'set namespace on the Chart or on the construct',
+    });
+  }
+  const references = middlewares.map((name) => `${traefikName(namespace ?? 'default', name)}@kubernetescrd`);
+  return {
+    [`${TRAEFIK_PREFIX}router.entrypoints`]: tls ? `${http},${https}` : http,
+    [`${TRAEFIK_PREFIX}router.middlewares`]: references.join(','),
+  };
+}
+
+/** For an Ingress that needs nothing but the redirect to HTTPS. */
+export function plainTraefikAnnotations(origin: Origin, tls: Tls | undefined): Annotations {
+  const redirect = redirectOf(origin, tls);
+  return routerAnnotations(origin, tls, redirect ? [redirect] : []);
+}
+
 function writeIngresses(plan: Plan, rule: Rule, middlewares: readonly string[]): void {
-  const { http, https } = plan.edge.listeners ?? ENTRY_POINTS;
   const backend = backendOf(rule.targets[0]);
   // Traefik reads a prefix by characters, so `/api` alone would take `/apiary` too.
   const paths: IngressPath[] =
@@ -107,21 +135,9 @@ function writeIngresses(plan: Plan, rule: Rule, middlewares: readonly string[]):
           { path: rule.path, pathType: 'Exact', backend },
           { path: `${rule.path}/`, pathType: 'Prefix', backend },
         ];
-  if (!plan.namespace && middlewares.length > 0) {
-    report(plan.at, {
-      rule: 'route-namespace',
-      severity: 'warning',
-      cause: 'it has no namespace, so its Ingress looks for the redirect Middleware in default',
-      fix: 'set namespace on the Chart or on the construct',
-    });
-  }
-  const references = middlewares.map((name) => `${traefikName(plan.namespace ?? 'default', name)}@kubernetescrd`);
+  const shared = routerAnnotations(plan, plan.tls, middlewares);
   hostGroups(plan).forEach(({ wildcard, hosts }, index) => {
-    const own = {
-      [`${TRAEFIK_PREFIX}router.entrypoints`]: plan.tls ? `${http},${https}` : http,
-      [`${TRAEFIK_PREFIX}router.middlewares`]: references.join(','),
-      [`${TRAEFIK_PREFIX}router.priority`]: priorityOf(rule, wildcard)?.toString(),
-    };
+    const own = { ...shared, [`${TRAEFIK_PREFIX}router.priority`]: priorityOf(rule, wildcard)?.toString() };
     const name = nameOf(plan, rulePart(plan, rule), index > 0 ? 'wildcard' : '');
     emitIngress(plan, { name, hosts, paths, own, reads: TRAEFIK_PREFIX });
   });
