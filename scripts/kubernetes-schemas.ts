@@ -27,11 +27,15 @@ export interface OpenApi {
   readonly definitions: Record<string, Definition>;
 }
 
-const SCALARS: Readonly<Record<string, string>> = {
+/** Types with a decoder of their own, of which the OpenAPI says little. */
+const UNDESCRIBED: Readonly<Record<string, string>> = {
   Quantity: 'quantity',
   IntOrString: 'int-or-string',
   Time: 'time',
   MicroTime: 'time',
+  JSONSchemaPropsOrArray: '()apiextensions.v1.JSONSchemaProps',
+  JSONSchemaPropsOrBool: '()apiextensions.v1.JSONSchemaProps',
+  CustomResourceSubresourceStatus: '{}any',
 };
 
 /** The text of each file, by its name. Releases share a file: a field says in which of them it exists. */
@@ -56,7 +60,7 @@ export function compactSchemas(documents: readonly OpenApi[]): Map<string, strin
     };
     const named = (id: string): string => {
       const { properties, required = [] } = document.definitions[id]!;
-      if (!properties) return SCALARS[id.split('.').at(-1)!] ?? 'any';
+      if (!properties) return UNDESCRIBED[id.split('.').at(-1)!] ?? 'any';
       const name = id.split('.').slice(-3).join('.');
       if (seen.has(name)) return name;
       seen.add(name);

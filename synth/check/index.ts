@@ -1,9 +1,11 @@
 import type { ClusterModel, Finding } from '../model';
+import { checkTogether } from './cluster';
 import { checkCustomRules } from './custom';
 import { silenceable } from './findings';
+import { checkObjects } from './objects';
 
 /** Every rule that judges the finished objects of a cluster. */
 export function checkCluster(cluster: ClusterModel): Finding[] {
   const { items } = cluster;
-  return checkCustomRules(cluster, items).map(silenceable);
+  return [checkObjects, checkTogether, checkCustomRules].flatMap((check) => check(cluster, items)).map(silenceable);
 }

@@ -1,7 +1,10 @@
 // The format of schemas/kubernetes/, which scripts/kubernetes-schemas.ts writes.
 
 export interface StoredField {
-  /** A scalar such as `int32`, a struct such as `core.v1.PodSpec`, or either after `[]` (list) or `{}` (map). */
+  /**
+   * A scalar such as `int32`, a struct such as `core.v1.PodSpec`, or either after `[]` (list) or `{}` (map).
+   * After `()`, a struct may have unknown fields, and any other value may stand in its place.
+   */
   readonly type: string;
   readonly required?: boolean;
   readonly enum?: readonly string[];

@@ -1,0 +1,22 @@
+// What no API server checks: how the objects of a cluster fit together.
+import type { ClusterModel, Finding, Item } from '../../model';
+import { Inventory } from './inventory';
+import { checkNeeds } from './needs';
+import { Order } from './order';
+import { podsOf } from './pods';
+import { checkRoutes } from './routes';
+import { checkServices } from './services';
+import { checkAutoscalers, checkImageHosts } from './workloads';
+
+export function checkTogether(cluster: ClusterModel, items: readonly Item[]): Finding[] {
+  const inventory = new Inventory(cluster, items);
+  const order = new Order(inventory);
+  const pods = podsOf(items);
+  for (const pod of pods) checkNeeds(inventory, order, pod);
+  order.checkClaims();
+  checkServices(inventory, pods);
+  checkRoutes(inventory);
+  checkAutoscalers(inventory);
+  checkImageHosts(inventory, pods);
+  return inventory.findings;
+}

@@ -1,0 +1,186 @@
+// Judges each object alone, as the API server would.
+import { isBuiltInGroup } from '../kinds';
+import { type Fields, groupOf, labelOf, type Manifest } from '../manifest';
+import { type ClusterModel, type Finding, findingOn, type Item } from '../model';
+import { closest } from '../names';
+import { countOf, type Fault } from '../problems';
+import { hasReference } from '../secrets/references';
+import { type Defect, Report } from './report';
+import { type Catalog, catalogOf, storedField, storedIndex } from './schema/built-in';
+import { checkCustomObject } from './schema/custom';
+import { Definitions } from './schema/definitions';
+import { removalOf } from './schema/removed';
+import { Walk } from './schema/walk';
+import { checkObjectMeta, type Meta } from './server/meta';
+
+/** How the objects of one `apiVersion/Kind` are judged. */
+interface Judge {
+  readonly check: (report: Report) => void;
+  /** Why none of them can be applied. Its cause follows the object's name. */
+  readonly refusal?: Fault;
+  /** Collects them, if the kind has no schema. */
+  readonly unchecked?: Item[];
+  readonly builtIn?: boolean;
+}
+
+export function checkObjects(cluster: ClusterModel, items: readonly Item[]): Finding[] {
+  return new ObjectChecker(cluster, items).run();
+}
+
+class ObjectChecker {
+  private readonly findings: Finding[] = [];
+  private readonly judges = new Map<string, Judge>();
+  private readonly catalog: Catalog;
+  private readonly definitions: Definitions;
+
+  constructor(
+    private readonly cluster: ClusterModel,
+    private readonly items: readonly Item[],
+  ) {
+    this.catalog = catalogOf(Number(cluster.settings.kubeVersion.split('.')[1]));
+    this.definitions = new Definitions(cluster, items, this.findings);
+  }
+
+  run(): Finding[] {
+    for (const item of this.items) {
+      const { manifest, unsealed } = item;
+      // A SOPS Secret is never applied as it is written.
+      if (!unsealed || manifest.sops === undefined) this.check(item, manifest);
+      if (unsealed && (manifest.kind !== 'Secret' || manifest.sops !== undefined)) this.check(item, unsealed);
+    }
+    for (const [kind, { unchecked = [] }] of this.judges) {
+      if (!unchecked[0]) continue;
+      const cause = `${countOf(unchecked.length, 'object')} of ${kind} had no schema to be checked against`;
+      const fix = "list the kind's CRD in the Cluster's crds";
+      this.findings.push(findingOn(unchecked[0], { rule: 'no-schema', severity: 'note', cause, fix }));
+    }
+    this.noteRelease();
+    return this.findings;
+  }
+
+  private check(item: Item, manifest: Manifest): void {
+    const key = `${manifest.apiVersion}/${manifest.kind}`;
+    let judge = this.judges.get(key);
+    if (!judge) this.judges.set(key, (judge = this.judgeOf(manifest, key)));
+    const { refusal, unchecked, builtIn } = judge;
+    if (refusal) this.findings.push(findingOn(item, { ...refusal, cause: `${labelOf(manifest)} ${refusal.cause}` }));
+    unchecked?.push(item);
+    const report = new Report(manifest, this.catalog.release, manifest.kind === 'Secret' && holdsReference(manifest));
+    judge.check(report);
+    if (report.defects.length === 0) return;
+    // A rule and server-side apply may object to the same entry.
+    const certain = new Set(report.defects.filter(({ doubt }) => doubt !== 'server-side').map(({ field }) => field));
+    for (const defect of report.defects) {
+      if (defect.doubt === 'server-side' && certain.has(defect.field)) continue;
+      this.findings.push(findingOn(item, this.faultOf(manifest, defect, builtIn)));
+    }
+  }
+
+  private faultOf(manifest: Manifest, { rule, field, cause, fix, doubt }: Defect, builtIn = false): Fault {
+    const fault = { rule, cause: `${labelOf(manifest)}: ${field || 'it'} ${cause}`, fix };
+    if (doubt === 'server-side') {
+      // Flux and `slipway apply` apply server-side; Argo CD does so only when told.
+      const severity = this.cluster.settings.gitops === 'argocd' ? 'warning' : 'error';
+      return { ...fault, severity, cause: `${fault.cause}, which server-side apply refuses` };
+    }
+    if (doubt === 'client-side' && this.cluster.settings.gitops !== 'argocd') return { ...fault, severity: 'warning' };
+    const mayBeNew = doubt === 'newer-release' && builtIn && this.catalog.release > this.catalog.above;
+    return mayBeNew ? { ...fault, severity: 'warning' } : fault;
+  }
+
+  private judgeOf(manifest: Manifest, key: string): Judge {
+    const { catalog } = this;
+    const checkMeta = (report: Report): void => {
+      const metadata = new Walk(catalog, report).struct(report.manifest.metadata, catalog.struct('meta.v1.ObjectMeta'));
+      report.within(0, 'metadata');
+      if (report.mistyped === 0) checkObjectMeta(metadata, report);
+    };
+    if (isBuiltInGroup(groupOf(manifest))) return this.builtInJudge(manifest, key, checkMeta);
+    const { schema, discardsStatus = true, servedInstead } = this.definitions.find(manifest) ?? {};
+    if (servedInstead) {
+      const cause = `has the apiVersion ${manifest.apiVersion}, which its CRD does not serve`;
+      return { check: checkMeta, refusal: { rule: 'unknown-kind', cause, fix: `use ${servedInstead.join(' or ')}` } };
+    }
+    if (!schema) return { check: checkMeta, ...this.withoutDefinition(manifest) };
+    return {
+      check: (report) => {
+        checkMeta(report);
+        checkCustomObject(schema, discardsStatus, report);
+      },
+    };
+  }
+
+  /** A group may have more kinds than the CRDs at hand, so only a near miss is taken for a mistake. */
+  private withoutDefinition(manifest: Manifest): Partial<Judge> {
+    const { kind } = manifest;
+    const kinds = this.definitions.kindsIn(groupOf(manifest));
+    const guess = closest(
+      kind,
+      kinds.filter((known) => Math.abs(known.length - kind.length) <= 1),
+    );
+    if (!guess || guess === kind) return { unchecked: [] };
+    const severity = guess.toLowerCase() === kind.toLowerCase() ? 'error' : 'warning';
+    const cause = "is of a kind that none of its group's known CRDs defines";
+    return { unchecked: [], refusal: { rule: 'unknown-kind', severity, cause, fix: `did you mean ${guess}?` } };
+  }
+
+  private builtInJudge({ apiVersion, kind }: Manifest, key: string, checkMeta: Judge['check']): Judge {
+    const { catalog } = this;
+    const here = `Kubernetes 1.${catalog.release}`;
+    const removal = removalOf(apiVersion, kind);
+    if (removal && removal.release <= catalog.release) {
+      const cause = `has the apiVersion ${apiVersion}, which Kubernetes removed in 1.${removal.release}`;
+      const fix = removal.successor ? `rewrite it for ${removal.successor}` : 'remove it: the kind has no successor';
+      return { check: checkMeta, refusal: { rule: 'removed-api', cause, fix } };
+    }
+    const stored = storedField(storedIndex().kinds, key);
+    if (stored && catalog.has(stored)) {
+      const struct = catalog.struct(stored.type);
+      const check = (report: Report): void => {
+        const clean = new Walk(catalog, report).struct(report.manifest, struct);
+        const typed = !report.defects.some(({ rule, field }) => rule === 'wrong-type' && field.startsWith('metadata'));
+        if (typed) checkObjectMeta(clean.metadata as Meta, report);
+      };
+      return { check, builtIn: true };
+    }
+    // Alpha and beta APIs can be switched on.
+    if (removal || (this.cluster.apis.has(apiVersion) && /alpha|beta/.test(apiVersion))) {
+      return { check: checkMeta, unchecked: [] };
+    }
+    const served = catalog.namesIn(storedIndex().kinds);
+    const sameKind = served.filter((name) => name.endsWith(`/${kind}`)).map((name) => name.slice(0, -kind.length - 1));
+    const guess = closest(
+      kind,
+      served.map((name) => name.slice(name.lastIndexOf('/') + 1)),
+    );
+    const fix = stored?.since
+      ? `raise the Cluster's kubeVersion: 1.${stored.since} has it`
+      : sameKind.length > 0
+        ? `set apiVersion to ${sameKind.join(' or ')}`
+        : guess
+          ? `did you mean ${guess}?`
+          : "correct apiVersion and kind, or add an alpha or beta API that is switched on to the Cluster's apis";
+    const severity = catalog.release > catalog.above && !guess ? 'warning' : 'error';
+    const cause = `is of a kind that ${here} does not serve in ${apiVersion}`;
+    return { check: checkMeta, refusal: { rule: 'unknown-kind', severity, cause, fix } };
+  }
+
+  private noteRelease(): void {
+    const { release, below, above } = this.catalog;
+    if (release === below) return;
+    const used = below === above ? `that of 1.${below} was used` : `a field of 1.${below} or of 1.${above} passes`;
+    this.findings.push({
+      at: this.cluster.owner,
+      rule: 'approximate-schema',
+      severity: 'note',
+      cause: `Slipway has no schema of Kubernetes 1.${release}, so ${used}`,
+      fix: "confirm with 'kubectl apply --dry-run=server', and silence this note",
+    });
+  }
+}
+
+function holdsReference({ data, stringData }: Fields): boolean {
+  return [data, stringData].some((map) =>
+    Object.values(map ?? {}).some((value) => typeof value === 'string' && hasReference(value)),
+  );
+}

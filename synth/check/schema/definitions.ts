@@ -1,0 +1,106 @@
+// Where the schema of a custom kind comes from: a CRD in the cluster, one that the user points to, or ours.
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { join, posix, resolve } from 'node:path';
+import { type Fields, fieldsAt, groupKindOf, groupOf, listAt, type Manifest, textAt } from '../../manifest';
+import type { ClusterModel, Finding, Item } from '../../model';
+import { isDnsSubdomain } from '../../names';
+import { codeOf, messageOf, SlipwayError } from '../../problems';
+import { parseYaml, readText } from '../../yaml/read';
+import { SCHEMAS_FOLDER } from './built-in';
+
+export interface Definition {
+  /** Undefined if the CRD has none for this version. */
+  readonly schema?: Fields;
+  readonly discardsStatus: boolean;
+  /** Set if the cluster's own CRD does not serve this version: those that it does. */
+  readonly servedInstead?: readonly string[];
+}
+
+const shipped = new Map<string, readonly Fields[]>();
+
+export class Definitions {
+  /** By `Kind.group`. */
+  private readonly given = new Map<string, Fields>();
+
+  constructor(cluster: ClusterModel, items: readonly Item[], findings: Finding[]) {
+    for (const path of cluster.settings.crds ?? []) {
+      try {
+        for (const crd of readDefinitions(cluster.platform.settings.projectDir, path)) this.add(crd);
+      } catch (error) {
+        if (!(error instanceof SlipwayError)) throw error;
+        const { reason, fix, source } = error;
+        findings.push({ at: cluster.owner, rule: 'unreadable-crds', cause: `crds: ${reason}`, fix, source });
+      }
+    }
+    for (const { manifest } of items) if (isDefinition(manifest)) this.add(manifest);
+  }
+
+  find(manifest: Manifest): Definition | undefined {
+    const own = this.given.get(groupKindOf(manifest));
+    const crd = own ?? shippedFor(groupOf(manifest)).find((one) => kindOf(one) === manifest.kind);
+    const served = listAt(crd, 'spec', 'versions').filter((version) => version.served !== false);
+    const version = served.find(({ name }) => name === manifest.apiVersion.split('/')[1]);
+    if (version) {
+      const discardsStatus = fieldsAt(version, 'subresources', 'status') !== undefined || !own;
+      return { schema: fieldsAt(version, 'schema', 'openAPIV3Schema'), discardsStatus };
+    }
+    return own && served.length > 0
+      ? { discardsStatus: true, servedInstead: served.map(({ name }) => String(name)) }
+      : undefined;
+  }
+
+  /** The kinds of a group that have a CRD at hand. The group may have more. */
+  kindsIn(group: string): string[] {
+    return [...this.given.values(), ...shippedFor(group)]
+      .filter((crd) => textAt(crd, 'spec', 'group') === group)
+      .map(kindOf);
+  }
+
+  private add(crd: Fields): void {
+    this.given.set(`${kindOf(crd)}.${textAt(crd, 'spec', 'group')}`, crd);
+  }
+}
+
+function kindOf(crd: Fields): string {
+  return textAt(crd, 'spec', 'names', 'kind') ?? '';
+}
+
+function isDefinition({ kind, apiVersion }: Fields): boolean {
+  return kind === 'CustomResourceDefinition' && apiVersion === 'apiextensions.k8s.io/v1';
+}
+
+function shippedFor(group: string): readonly Fields[] {
+  if (!shipped.has(group)) {
+    const file = join(SCHEMAS_FOLDER, 'crds', `${group}.json`);
+    shipped.set(group, isDnsSubdomain(group) && existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : []);
+  }
+  return shipped.get(group)!;
+}
+
+/** The CRDs in a file, or in the YAML and JSON files below a folder. Other objects are passed over. */
+export function readDefinitions(projectDir: string, path: string): Fields[] {
+  const crds = filesAt(projectDir, path)
+    .flatMap((file) => parseYaml(readText(resolve(projectDir, file), file), file))
+    .flatMap(({ value }) => (Array.isArray(value) ? listAt({ value }, 'value') : [fieldsAt(value) ?? {}]))
+    .flatMap((object) => [object, ...listAt(object, 'items')])
+    .filter(isDefinition);
+  if (crds.length > 0) return crds;
+  const fix = "point to CRDs of apiextensions.k8s.io/v1, such as the output of 'kubectl get crd -o yaml'";
+  throw new SlipwayError('there is no CustomResourceDefinition in it', fix, path);
+}
+
+function filesAt(projectDir: string, path: string): string[] {
+  const full = resolve(projectDir, path);
+  try {
+    if (!statSync(full).isDirectory()) return [path];
+    return readdirSync(full, { withFileTypes: true })
+      .filter((entry) => !entry.name.startsWith('.') && (entry.isDirectory() || /\.(ya?ml|json)$/i.test(entry.name)))
+      .map(({ name }) => posix.join(path, name))
+      .sort()
+      .flatMap((inner) => filesAt(projectDir, inner));
+  } catch (error) {
+    if (codeOf(error) === undefined) throw error;
+    const reason = `it cannot be read: ${messageOf(error).split(',')[0]}`;
+    throw new SlipwayError(reason, "correct the path, which starts from the project's folder", path);
+  }
+}

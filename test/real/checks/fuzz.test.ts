@@ -1,0 +1,88 @@
+import { writeFileSync } from 'node:fs';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { CLUSTER_SCOPED } from '#lib/synth/kinds';
+import { groupKindOf } from '#lib/synth/manifest';
+import { parseYaml, readText } from '#lib/synth/yaml/read';
+import { makeMistakes, type Mistake, validObjects } from '../../checks/mistakes';
+import { CUSTOM_APIS, refusalsOf } from '../../checks/support';
+import { apply, deleteNamespaces, eventually, live, sharedPath, unique } from '../../support/cluster';
+import { connect } from './server';
+
+const COUNT = Number(process.env.FUZZ_COUNT ?? 2000);
+const SEED = Number(process.env.FUZZ_SEED ?? 1);
+const SAMPLES = [
+  'manifests/ingress-nginx-cloud.yaml',
+  'manifests/metallb-native.yaml',
+  'nmstate/nmstateconfig.yaml',
+  'olm/bundle/opentelemetry-operator-0.27.0/manifests/opentelemetry-operator-webhook-service_v1_service.yaml',
+];
+const CRDS = ['gateway-api/httproutes.gateway.networking.k8s.io.yaml', 'cert-manager/certificates.cert-manager.io.yaml']
+  .concat(['prometheus-operator/servicemonitors.monitoring.coreos.com.yaml', 'openshift', 'flux', 'traefik'])
+  .concat(['assisted-service/nmstateconfigs.agent-install.openshift.io.yaml'])
+  .map((path) => sharedPath(`crds/${path}`));
+const apis = [...CUSTOM_APIS, 'agent-install.openshift.io/v1beta1'];
+
+const namespace = unique('fuzz');
+let server: Awaited<ReturnType<typeof connect>>;
+let valid: any[];
+let mistakes: (Mistake & { refusal?: string })[];
+
+beforeAll(async () => {
+  apply([{ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } }]);
+  await eventually(() => Boolean(live('serviceaccount', 'default', namespace)));
+  server = await connect();
+  const samples = SAMPLES.flatMap((path) => parseYaml(readText(sharedPath(`samples/${path}`)), path));
+  valid = [...validObjects(), ...samples.map(({ value }) => value)];
+  for (const object of valid) if (!CLUSTER_SCOPED.has(groupKindOf(object))) object.metadata.namespace = namespace;
+  mistakes = await Promise.all(
+    makeMistakes(valid, COUNT, SEED).map(async (one) => ({ ...one, refusal: await server.refusal(one.object) })),
+  );
+});
+
+afterAll(() => {
+  server?.close();
+  deleteNamespaces(namespace);
+});
+
+function score(title: string, clusterProps: any) {
+  const ours = refusalsOf(
+    mistakes.map(({ object }) => object),
+    { apis, ...clusterProps },
+  );
+  const judged = mistakes.map((mistake, index) => ({ ...mistake, ours: ours[index]! }));
+  const refused = judged.filter(({ refusal }) => refusal);
+  const missed = refused.filter(({ ours }) => ours.length === 0).map(({ what, refusal }) => `${what} => ${refusal}`);
+  const wrong = judged
+    .filter(({ refusal, ours }) => !refusal && ours[0])
+    .map(({ what, ours }) => `${what} => ${ours[0]}`);
+  const share = 1 - missed.length / refused.length;
+  console.log(
+    `${title}: of ${judged.length} changes to ${valid.length} objects, the server refused ${refused.length}; ` +
+      `we refused ${refused.length - missed.length} of those (${(share * 100).toFixed(1)}%), and ${wrong.length} others`,
+  );
+  if (process.env.FUZZ_LOG) writeFileSync(`${process.env.FUZZ_LOG}.${title}.json`, JSON.stringify({ wrong, missed }));
+  return { refused: refused.length, share, wrong };
+}
+
+test('the objects that the mistakes start from are valid, to the server and to us', async () => {
+  expect((await Promise.all(valid.map((object) => server.refusal(object)))).filter(Boolean)).toEqual([]);
+  expect(refusalsOf(valid, { apis, crds: CRDS }).flat()).toEqual([]);
+});
+
+test.each([
+  ['upstream', { crds: CRDS }],
+  ['shipped', {}],
+])('with the %s CRDs, we refuse 95 in 100 of what the server refuses, and nothing else', (title, props) => {
+  const { refused, share, wrong } = score(title, props);
+  expect(wrong).toEqual([]);
+  expect(refused).toBeGreaterThanOrEqual(500);
+  expect(share).toBeGreaterThanOrEqual(0.95);
+});
+
+test('under Argo CD, which applies client-side, we refuse nothing that a plain create takes', async () => {
+  const objects = mistakes.filter(({ what }) => /null$|repeated$/.test(what)).map(({ object }) => object);
+  const ours = refusalsOf(objects, { apis, crds: CRDS, gitops: 'argocd' });
+  const verdicts = await Promise.all(objects.map((object) => server.refusal(object, 'create')));
+  expect(ours.filter((_, index) => !verdicts[index]).flat()).toEqual([]);
+  expect(verdicts.filter((verdict) => !verdict).length).toBeGreaterThan(20);
+});
