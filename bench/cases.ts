@@ -1,0 +1,113 @@
+import type { Jobs } from './jobs';
+import type { Job } from './measure';
+
+export const JOBS = {
+  'ours 1': (jobs) => jobs.ours('apps', 1, 'empty'),
+  'ours 100': (jobs) => jobs.ours('apps', 100, 'empty'),
+  'ours 1000': (jobs) => jobs.ours('apps', 1000, 'empty'),
+  'ours 10000': (jobs) => jobs.ours('apps', 10_000, 'empty'),
+  'ours 1000 changed': (jobs) => jobs.ours('apps', 1000, 'changed'),
+  'ours layers': (jobs) => jobs.ours('layers', 1000, 'empty'),
+  'webapps 1': (jobs) => jobs.ours('webapps', 1, 'empty'),
+  'webapps 100': (jobs) => jobs.ours('webapps', 100, 'empty'),
+  'webapps 1000': (jobs) => jobs.ours('webapps', 1000, 'empty'),
+  'webapps 1000 changed': (jobs) => jobs.ours('webapps', 1000, 'changed'),
+  'webapps 10000': (jobs) => jobs.ours('webapps', 10_000, 'empty'),
+  'ours charts': (jobs) => jobs.ourCharts(),
+  'helm charts': (jobs) => jobs.helmCharts(),
+  'fleet one': (jobs) => jobs.fleet(50, '--cluster', 'c7'),
+  'fleet all': (jobs) => jobs.fleet(50),
+  'edit loop': (jobs) => jobs.editLoop(),
+  'stock edit loop': (jobs) => jobs.stockEditLoop(),
+  'peer cdk8s 1': (jobs) => jobs.cdk8s(1),
+  'peer cdk8s 1000': (jobs) => jobs.cdk8s(1000),
+  'peer cdk8s fastest': (jobs) => jobs.cdk8s(1000, true),
+  'peer helm': (jobs) => jobs.helm(1000),
+  'peer kustomize': (jobs) => jobs.kustomize(100),
+} as const satisfies Record<string, (jobs: Jobs) => Job>;
+
+export type JobName = keyof typeof JOBS;
+
+export interface Case {
+  readonly title: string;
+  readonly ours: JobName;
+  /** The same number of apps as WebApps. */
+  readonly webApps?: JobName;
+  readonly peer: JobName;
+  readonly peerTitle: string;
+  /** The highest ratio of CPU time that is acceptable. */
+  readonly target?: number;
+  readonly mebibytes?: number;
+}
+
+export const CASES: readonly Case[] = [
+  {
+    title: '1,000 apps, empty `dist/`',
+    ours: 'ours 1000',
+    webApps: 'webapps 1000',
+    peer: 'peer cdk8s 1000',
+    peerTitle: 'cdk8s with cdk8s-plus',
+    target: 0.1,
+  },
+  {
+    title: '1,000 apps, empty `dist/`',
+    ours: 'ours 1000',
+    peer: 'peer cdk8s fastest',
+    peerTitle: 'cdk8s in its fastest mode',
+  },
+  {
+    title: '1,000 apps, one changed',
+    ours: 'ours 1000 changed',
+    webApps: 'webapps 1000 changed',
+    peer: 'peer helm',
+    peerTitle: '`helm template`',
+    target: 1.25,
+  },
+  {
+    title: '100 apps',
+    ours: 'ours 100',
+    webApps: 'webapps 100',
+    peer: 'peer kustomize',
+    peerTitle: '`kustomize build`',
+    target: 0.3,
+  },
+  {
+    title: '1 app',
+    ours: 'ours 1',
+    webApps: 'webapps 1',
+    peer: 'peer cdk8s 1',
+    peerTitle: 'cdk8s with cdk8s-plus',
+    target: 1.1,
+  },
+  {
+    title: '10,000 apps',
+    ours: 'ours 10000',
+    webApps: 'webapps 10000',
+    peer: 'ours 1000',
+    peerTitle: 'our 1,000',
+    target: 11,
+    mebibytes: 450,
+  },
+  {
+    title: '30 Helm charts, one changed',
+    ours: 'ours charts',
+    peer: 'helm charts',
+    peerTitle: '`helm template` on all 30',
+    target: 0.3,
+  },
+  {
+    title: '1,000 apps in 100 layers',
+    ours: 'ours layers',
+    peer: 'ours 1000',
+    peerTitle: 'the same with no order',
+    target: 1.25,
+  },
+  { title: '`--cluster`, 1 of 100 with 50 apps each', ours: 'fleet one', peer: 'fleet all', peerTitle: 'all 100' },
+  {
+    title: 'Edit to `dist/` in a new project',
+    ours: 'edit loop',
+    peer: 'stock edit loop',
+    peerTitle: "cdk8s's ts-node template",
+    target: 1 / 3,
+  },
+];

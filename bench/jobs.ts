@@ -1,0 +1,129 @@
+// Each thing that is timed, set up in a scratch folder when a case first needs it.
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { shellLine } from '../synth/text';
+import type { Job } from './measure';
+
+const ROOT = resolve(__dirname, '../..');
+const APPS = join(__dirname, 'apps.js');
+const CLI = join(ROOT, 'lib/cli/main.js');
+const CHARTS = 30;
+
+export class Jobs {
+  constructor(
+    private readonly scratch: string,
+    private readonly workload: string,
+  ) {}
+
+  /** Into an empty `dist/`, or over the last round's with one app changed. */
+  ours(kind: string, count: number, start: 'empty' | 'changed'): Job {
+    const cwd = this.folder();
+    return {
+      cwd,
+      command: (round) => ['node', APPS, kind, String(count), start === 'changed' ? `level${round}` : ''],
+      prepare: start === 'empty' ? () => rmSync(join(cwd, 'dist'), { recursive: true, force: true }) : undefined,
+    };
+  }
+
+  helm(count: number): Job {
+    return { cwd: this.peers(count), command: () => ['helm', 'template', 'bench', 'helm'] };
+  }
+
+  kustomize(count: number): Job {
+    return { cwd: this.peers(count), command: () => ['kustomize', 'build', 'kustomize'] };
+  }
+
+  /** Its fastest mode writes a file for each object, and so does not validate the whole tree again for each chart. */
+  cdk8s(count: number, fastest = false): Job {
+    const cwd = this.peers(count);
+    const main = join(cwd, 'cdk8s/main.cjs');
+    if (fastest) {
+      const program = readFileSync(main, 'utf8');
+      writeFileSync(
+        main,
+        program.replace(
+          'new App()',
+          "new App({ yamlOutputType: require('cdk8s').YamlOutputType.FOLDER_PER_CHART_FILE_PER_RESOURCE })",
+        ),
+      );
+    }
+    return {
+      cwd,
+      command: () => ['node', main],
+      env: { NODE_PATH: join(ROOT, 'node_modules') },
+      prepare: () => rmSync(join(cwd, 'dist'), { recursive: true, force: true }),
+    };
+  }
+
+  ourCharts(): Job {
+    const job = this.ours('charts', CHARTS, 'changed');
+    this.createCharts(job.cwd);
+    return { ...job, env: { XDG_CACHE_HOME: this.folder() } };
+  }
+
+  helmCharts(): Job {
+    const cwd = this.folder();
+    this.createCharts(cwd);
+    return {
+      cwd,
+      command: () => ['bash', '-ec', 'for chart in charts/*; do helm template "${chart#*/}" "$chart"; done'],
+    };
+  }
+
+  /** `slipway synth` on 100 clusters of `count` apps. */
+  fleet(count: number, ...flags: string[]): Job {
+    const cwd = this.folder();
+    writeFileSync(join(cwd, 'cdk8s.yaml'), JSON.stringify({ app: shellLine(['node', APPS, 'fleet', String(count)]) }));
+    return { cwd, command: () => ['node', CLI, 'synth', ...flags] };
+  }
+
+  /** From an edit of main.ts to dist/, in the project that `slipway init` makes. */
+  editLoop(): Job {
+    const [cwd, env] = [this.folder(), { XDG_CONFIG_HOME: this.folder() }];
+    mkdirSync(join(cwd, 'node_modules'));
+    symlinkSync(ROOT, join(cwd, 'node_modules/cdk8s-slipway'));
+    symlinkSync(join(ROOT, 'node_modules/typescript'), join(cwd, 'node_modules/typescript'));
+    for (const args of [
+      ['init', '--yes'],
+      ['secrets', 'sync'],
+    ])
+      execFileSync('node', [CLI, ...args], { cwd, env: { ...process.env, ...env } });
+    return { cwd, env, command: () => ['node', CLI, 'synth'], prepare: () => touch(join(cwd, 'main.ts')) };
+  }
+
+  /** The same in the project that `cdk8s init` makes, which it installs from the package registry. */
+  stockEditLoop(): Job {
+    const [cwd, env] = [this.folder(), { CDK8S_CHECK_UPGRADE: 'false' }];
+    const cdk8s = join(ROOT, 'node_modules/cdk8s-cli/bin/cdk8s');
+    const template = join(ROOT, 'node_modules/cdk8s-cli/templates/typescript-app');
+    for (const file of ['cdk8s.yaml', 'tsconfig.json', 'main.ts']) {
+      writeFileSync(join(cwd, file), readFileSync(join(template, file), 'utf8').replace(/\{\{ *\$base *\}\}/g, 'app'));
+    }
+    execFileSync(
+      'npm',
+      ['install', '--prefix', '.', '--silent', 'cdk8s', 'constructs', 'ts-node', 'typescript@5.9', '@types/node@20'],
+      { cwd },
+    );
+    return { cwd, env, command: () => ['node', cdk8s, 'synth'], prepare: () => touch(join(cwd, 'main.ts')) };
+  }
+
+  private folder(): string {
+    return mkdtempSync(join(this.scratch, 'job-'));
+  }
+
+  private peers(count: number): string {
+    const folder = this.folder();
+    execFileSync('node', [this.workload, String(count), folder]);
+    return folder;
+  }
+
+  private createCharts(cwd: string): void {
+    mkdirSync(join(cwd, 'charts'));
+    for (let index = 0; index < CHARTS; index++) execFileSync('helm', ['create', `charts/app-${index}`], { cwd });
+  }
+}
+
+function touch(file: string): void {
+  writeFileSync(file, '// edited\n', { flag: 'a' });
+}
