@@ -1,32 +1,30 @@
-import { defineConfig } from 'vitest/config';
+import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
 
 // Tests run the compiled lib/, as users do.
 const compiled = { deps: { external: [/\/lib\/.*\.js$/] } };
 const MINUTE = 60_000;
 
+function suite(name: string, folder: string, minutes: number, exclude: string[] = []): TestProjectInlineConfiguration {
+  const timeout = minutes * MINUTE;
+  return {
+    test: {
+      name,
+      include: [`${folder}/**/*.test.ts`],
+      exclude,
+      server: compiled,
+      testTimeout: timeout,
+      hookTimeout: timeout,
+    },
+  };
+}
+
 export default defineConfig({
   test: {
     globalSetup: 'test/support/build.ts',
     projects: [
-      {
-        test: {
-          name: 'unit',
-          include: ['test/**/*.test.ts'],
-          exclude: ['test/real/**'],
-          server: compiled,
-          testTimeout: 2 * MINUTE,
-          hookTimeout: 2 * MINUTE,
-        },
-      },
-      {
-        test: {
-          name: 'real',
-          include: ['test/real/**/*.test.ts'],
-          server: compiled,
-          testTimeout: 8 * MINUTE,
-          hookTimeout: 8 * MINUTE,
-        },
-      },
+      suite('unit', 'test', 2, ['test/real/**', 'test/package/**']),
+      suite('package', 'test/package', 5),
+      suite('real', 'test/real', 10),
     ],
   },
 });
