@@ -1,7 +1,7 @@
 // Changes to single values: set, rotate and move.
 import { SlipwayError } from '../../synth/problems';
 import type { ValueSpec } from '../../synth/secrets/declarations';
-import { Store, valuePath, WHOLE } from '../../synth/secrets/store';
+import { sameRecipients, Store, type StoredValue, valuePath, WHOLE } from '../../synth/secrets/store';
 import { Edits } from './edits';
 import type { Keyring } from './keys';
 import { type Program, unknownName } from './program';
@@ -67,8 +67,29 @@ function setOnceError(name: string): SlipwayError {
 }
 
 /** Renames a stored value. It needs no key, and keeps the revision, so nothing restarts. */
-export function moveValue(projectDir: string, from: string, to: string): void {
-  const store = new Store(projectDir);
+export async function moveValue(program: Program, keyring: Keyring, from: string, to: string): Promise<Report> {
+  if (from !== to && program.specs.has(from) && program.specs.has(to)) {
+    throw new SlipwayError(`the program still declares ${from}, which would lose its value`, 'remove it there first');
+  }
+  const { recipients } = moveFile(new Store(program.store.projectDir), from, to);
+  const lines = [`moved ${from} to ${to}`];
+  if (!program.specs.has(to))
+    return { lines, notes: ["Rename it in the program too, then run 'slipway secrets sync'."] };
+  const unfinished = { lines, notes: ["Run 'slipway secrets sync' next."] };
+  if (!sameRecipients(recipients, program.inventoryOf(to)?.recipients ?? [])) return unfinished;
+  const update = new Update(program, keyring, "'slipway secrets sync'");
+  update.lines.push(...lines);
+  try {
+    await update.sealUsersOf([to]);
+  } catch (error) {
+    // Another rename may be under way. Sync says what is left.
+    if (error instanceof SlipwayError) return unfinished;
+    throw error;
+  }
+  return update.commit();
+}
+
+function moveFile(store: Store, from: string, to: string): StoredValue {
   const stored = isValueName(from) ? store.value(from) : undefined;
   if (!stored) throw unknownName(`the store has no value ${from}`, from, store.valueNames());
   if (!isValueName(to) || to.endsWith('.drawn') !== from.endsWith('.drawn')) {
@@ -91,4 +112,5 @@ export function moveValue(projectDir: string, from: string, to: string): void {
   edits.remove(usagePath(from));
   edits.remove(valuePath(from));
   edits.apply();
+  return stored;
 }

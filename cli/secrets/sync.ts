@@ -7,7 +7,7 @@ import { abbreviated, type Keyring } from './keys';
 import type { Program } from './program';
 import { formPaths } from './sealer';
 import { type Report, Update } from './update';
-import { namesInUse, recordUse, usagePath } from './usage';
+import { namesInUse, recordUse, USAGE_FOLDER, usagePath } from './usage';
 
 export interface SyncOptions {
   /** @default - all */
@@ -31,6 +31,7 @@ export async function syncStore(program: Program, keyring: Keyring, options: Syn
   const needed = [...specs.values()].filter(({ name }) => isChosen(name) || borrowed.has(name));
   const unused = store.valueNames().filter((name) => !specs.has(name) && isChosen(name));
 
+  for (const { name } of needed) await update.vault.verify(name);
   await update.provide(needed, isNew);
   const exposed = await update.readdress([...needed.map(({ name }) => name), ...(prune ? [] : unused)]);
   await update.seal(wanted);
@@ -92,7 +93,7 @@ function removeUnused({ program, edits, lines }: Update, unused: readonly string
 
 /** What a killed command left behind. */
 function removeScratch({ program: { store }, edits }: Update, cluster: string): void {
-  for (const inner of ['', `/${SEALED_FOLDER}`, `/${PLAIN_FOLDER}`, '/in-use']) {
+  for (const inner of ['', `/${SEALED_FOLDER}`, `/${PLAIN_FOLDER}`, `/${USAGE_FOLDER}`]) {
     const folder = `${STORE_FOLDER}/${cluster}${inner}`;
     for (const file of store.list(folder)) if (isScratch(file)) edits.remove(`${folder}/${file}`);
   }

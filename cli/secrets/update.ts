@@ -20,7 +20,7 @@ export interface Report {
   readonly notes: string[];
 }
 
-export class Update implements Report {
+export class Update {
   readonly lines: string[] = [];
   readonly notes: string[] = [];
   readonly edits: Edits;
@@ -40,9 +40,8 @@ export class Update implements Report {
 
   /** Gives a value new content, and so a new revision. */
   async replace(name: string, content: Content, verb: string): Promise<void> {
-    const stored = this.vault.stored(name);
-    // A damaged file may be all that is left of the value, and only a key shows some damage.
-    if (stored && this.vault.keyring.opens(stored.recipients)) await this.vault.open(name);
+    // A damaged file may be all that is left of the value.
+    await this.vault.verify(name);
     await this.vault.put(name, content);
     this.made(name, verb);
   }
@@ -144,7 +143,7 @@ export class Update implements Report {
 
   commit(): Report {
     this.edits.apply();
-    return this;
+    return { lines: this.lines, notes: this.notes };
   }
 
   private isRemoteOnly({ name, origin }: ValueSpec): boolean {

@@ -3,14 +3,15 @@
 import { basename } from 'node:path';
 import { closest } from '../../synth/names';
 import { SlipwayError } from '../../synth/problems';
+import { formPath } from '../../synth/secrets/forms';
 import { clusterOfValue, type Store, STORE_FOLDER, STORE_FORMAT, valuePath } from '../../synth/secrets/store';
 import type { Edits } from './edits';
-import type { Program } from './program';
+import type { Program, Wanted } from './program';
 
-const FOLDER = 'in-use';
+export const USAGE_FOLDER = 'in-use';
 
 export function usagePath(name: string): string {
-  return `${STORE_FOLDER}/${clusterOfValue(name)}/${FOLDER}/${basename(name)}.txt`;
+  return `${STORE_FOLDER}/${clusterOfValue(name)}/${USAGE_FOLDER}/${basename(name)}.txt`;
 }
 
 export function recordUse(edits: Edits, name: string): void {
@@ -20,15 +21,18 @@ export function recordUse(edits: Edits, name: string): void {
 export function namesInUse(store: Store): string[] {
   return store.list(STORE_FOLDER, 'folders').flatMap((cluster) =>
     store
-      .list(`${STORE_FOLDER}/${cluster}/${FOLDER}`)
+      .list(`${STORE_FOLDER}/${cluster}/${USAGE_FOLDER}`)
       .filter((file) => file.endsWith('.txt'))
       .map((file) => `${cluster}/${basename(file, '.txt')}`),
   );
 }
 
 /** Throws if making up these values could lock someone out. */
-export function refuseLostOrRenamed({ store, specs }: Program, absent: readonly string[]): void {
-  const lost = absent.find((name) => store.has(usagePath(name)));
+export function refuseLostOrRenamed(program: Program, absent: readonly string[]): void {
+  const { store, specs } = program;
+  const wasSealed = ({ inventory, recipe }: Wanted): boolean =>
+    store.has(formPath(inventory.cluster, inventory.backend, recipe));
+  const lost = absent.find((name) => store.has(usagePath(name)) || program.usersOf(name).some(wasSealed));
   if (lost) {
     throw new SlipwayError(
       `${lost} is in use, but its file is gone`,

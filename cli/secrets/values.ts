@@ -41,8 +41,13 @@ export async function valueText({ content, recipients, publicFields = [], revisi
     const plain = text || '=';
     return { field, plain, ciphertext: encryptText(plain, key.bytes, whole ? `${section}:` : `${section}:${field}:`) };
   });
+  const sops = sopsMetadata(
+    fields.map(({ plain }) => plain),
+    key,
+    whole ? ['value', 'base64'] : ['fields'],
+  );
   const carried = fields.flatMap(({ field, ciphertext }) =>
-    revisions?.has(field) ? [[revisionOf(ciphertext), revisions.get(field)]] : [],
+    revisions?.has(field) ? [[revisionOf(ciphertext, sops), revisions.get(field)]] : [],
   );
   const published = publicFields.map((field) => ({ field, text: content.get(field)?.toString() }));
   return toYaml({
@@ -52,11 +57,7 @@ export async function valueText({ content, recipients, publicFields = [], revisi
       : Object.fromEntries(fields.map(({ field, ciphertext }) => [field, ciphertext])),
     public: published.length > 0 ? published : undefined,
     revisions: carried.length > 0 ? Object.fromEntries(carried) : undefined,
-    sops: sopsMetadata(
-      fields.map(({ plain }) => plain),
-      key,
-      whole ? ['value', 'base64'] : ['fields'],
-    ),
+    sops,
   });
 }
 

@@ -55,6 +55,12 @@ export class Vault implements Source {
     return content;
   }
 
+  /** Throws if the value's file is damaged. Some damage shows only to those who have a key. */
+  async verify(name: string): Promise<void> {
+    const stored = this.stored(name);
+    if (stored && this.keyring.opens(stored.recipients)) await this.open(name);
+  }
+
   /** Stores the content for the cluster's present recipients. Fields without an entry in `revisions` get new ones. */
   async put(name: string, content: Content, revisions?: ReadonlyMap<string, string>): Promise<void> {
     const recipients = this.program.inventoryOf(name)?.recipients ?? [];

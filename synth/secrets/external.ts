@@ -57,7 +57,7 @@ export function externalSecret(found: FoundRecipe, backend: ExternalBackend, cat
       template: {
         engineVersion: 'v2',
         type: secret.type ?? undefined,
-        // Without this map, the operator would copy the ExternalSecret's own labels and annotations.
+        // The operator reads labels and annotations as templates too.
         metadata: inheritedMetadata(secret, goLiteral),
         data: Object.fromEntries(data),
       },

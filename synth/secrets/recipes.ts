@@ -25,13 +25,14 @@ export function findRecipes(cluster: ClusterModel): FoundRecipe[] {
   const found: FoundRecipe[] = [];
   for (const item of cluster.items) {
     const { manifest } = item;
-    const isSecret = manifest.kind === 'Secret' && manifest.apiVersion === 'v1';
+    const isSecret = manifest.kind === 'Secret' && manifest.apiVersion === 'v1' && manifest.sops === undefined;
     reportStray(cluster, item, isSecret ? { ...manifest, data: undefined, stringData: undefined } : manifest);
-    if (!isSecret || manifest.sops !== undefined) continue;
+    if (!isSecret) continue;
     try {
       const whole = sealedWhole.size > 0 && item.owner.node.scopes.some((scope) => sealedWhole.has(scope));
       const entries = entriesOf(manifest);
       if (!needsSealing(cluster, item, entries, whole)) continue;
+      if (manifest.immutable === true) warnImmutable(cluster, item);
       const binding = bindingOf(manifest, cluster.settings.secrets);
       found.push({ item, whole, recipe: { label: labelOf(manifest), name: manifest.metadata.name, binding, entries } });
     } catch (error) {
@@ -64,6 +65,12 @@ function needsSealing(cluster: ClusterModel, item: Item, entries: Recipe['entrie
     }),
   );
   return false;
+}
+
+function warnImmutable(cluster: ClusterModel, item: Item): void {
+  const cause = `${labelOf(item.manifest)} is immutable, so a rotated value would never reach the cluster`;
+  const fix = 'remove immutable, or rename the Secret whenever a value in it changes';
+  cluster.findings.push(findingOn(item, { rule: 'immutable-secret', severity: 'warning', cause, fix }));
 }
 
 /** As in Kubernetes, `stringData` wins over `data`. */

@@ -94,9 +94,12 @@ export function recipientsOf(document: unknown): string[] {
   return groups.flatMap((group) => listAt(group, 'age')).flatMap((entry) => textAt(entry, 'recipient') ?? []);
 }
 
-/** The revision that a ciphertext has unless its file carries an earlier one over. Its random IV makes it random. */
-export function revisionOf(ciphertext: string): string {
-  return shortHash(ciphertext, 32);
+/**
+ * The revision that a ciphertext has unless its file carries an earlier one over. Its random IV makes it random, and
+ * the file's encrypted MAC keeps a line from another file from passing for that file's value.
+ */
+export function revisionOf(ciphertext: string, sops: unknown): string {
+  return shortHash(`${ciphertext}${textAt(sops, 'mac')}`, 32);
 }
 
 /** The one map in a file of the store. */
@@ -128,7 +131,7 @@ export function parseValue(text: string, path: string): StoredValue {
     if (typeof ciphertext !== 'string' || !CIPHERTEXT.test(ciphertext)) {
       throw new SlipwayError("the file has no encrypted 'value'", RESTORE, path);
     }
-    const own = revisionOf(ciphertext);
+    const own = revisionOf(ciphertext, document.sops);
     revisions.set(field, textAt(document, 'revisions', own) ?? own);
   }
   const published = listAt(document, 'public').map((entry) => [String(entry.field), String(entry.text)] as const);

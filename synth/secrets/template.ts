@@ -28,16 +28,20 @@ const PREFIX = 'SlipwayRef1';
 const REFERENCE = /SlipwayRef1((?:[0-9a-f]{2})+)Z/g;
 const CHECK_LENGTH = 4;
 
-/** What the prefix looks like in base64 after 0, 1 or 2 other bytes, and where in its group of four that starts. */
-const BASE64_MARKS = [0, 1, 2].map((before) => {
-  const offset = before === 0 ? 0 : before + 1;
-  const encoded = Buffer.from('-'.repeat(before) + PREFIX).toString('base64');
-  return { offset, mark: encoded.slice(offset, Math.floor(((before + PREFIX.length) * 4) / 3)) };
-});
-const ANY_TRACE = new RegExp([PREFIX, ...BASE64_MARKS.map(({ mark }) => mark)].join('|'), 'i');
+const BASE64_MARKS = marksOf(PREFIX).flatMap((once) => [once, ...marksOf(once.mark)]);
+const ANY_TRACE = new RegExp([PREFIX, ...BASE64_MARKS.map(({ mark }) => mark.replaceAll('+', '\\+'))].join('|'), 'i');
 const BASE64_RUN = /[A-Za-z0-9+/]+={0,2}/g;
 
-/** Whether the text holds a reference or what is left of one: bare, or in base64. */
+/** What a text looks like in base64 after 0, 1 or 2 other bytes, and where in its group of four that starts. */
+function marksOf(text: string): { offset: number; mark: string }[] {
+  return [0, 1, 2].map((before) => {
+    const offset = before === 0 ? 0 : before + 1;
+    const encoded = Buffer.from('-'.repeat(before) + text).toString('base64');
+    return { offset, mark: encoded.slice(offset, Math.floor(((before + text.length) * 4) / 3)) };
+  });
+}
+
+/** Whether the text holds a reference or what is left of one: bare, or in base64 once or twice. */
 export function hasReference(text: string): boolean {
   return text.length >= PREFIX.length && ANY_TRACE.test(text);
 }
