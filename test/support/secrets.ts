@@ -1,3 +1,4 @@
+import { generateKeyPairSync, sign } from 'node:crypto';
 import * as age from 'age-encryption';
 import type { Platform } from 'cdk8s-slipway';
 import { setValue } from '#lib/cli/secrets/change';
@@ -66,4 +67,26 @@ export function secretData(secret: any): Record<string, string> {
     Buffer.from(text, 'base64').toString(),
   ]);
   return { ...Object.fromEntries(decoded), ...secret.stringData };
+}
+
+/** A throw-away key and certificate, as a Sealed Secrets controller has. `until` is a year. */
+export function newCertificate(until = 2200, pair = generateKeyPairSync('rsa', { modulusLength: 2048 })) {
+  const der = (tag: number, ...parts: Uint8Array[]) => {
+    const body = Buffer.concat(parts);
+    const { length } = body;
+    const size = length < 128 ? [length] : length < 256 ? [0x81, length] : [0x82, length >> 8, length & 255];
+    return Buffer.concat([Buffer.from([tag, ...size]), body]);
+  };
+  const sha256WithRsa = Buffer.from('300d06092a864886f70d01010b0500', 'hex');
+  const name = der(0x30, der(0x31, der(0x30, Buffer.from('0603550403', 'hex'), der(0x0c, Buffer.from('test')))));
+  const validity = der(0x30, ...[2000, until].map((year) => der(0x18, Buffer.from(`${year}0101000000Z`))));
+  const publicKey = pair.publicKey.export({ type: 'spki', format: 'der' });
+  const signed = der(0x30, der(0x02, Buffer.of(1)), sha256WithRsa, name, validity, name, publicKey);
+  const whole = der(0x30, signed, sha256WithRsa, der(0x03, Buffer.of(0), sign('sha256', signed, pair.privateKey)));
+  const lines = whole.toString('base64').replace(/.{1,64}/g, '$&\n');
+  return {
+    pair,
+    certificate: `-----BEGIN CERTIFICATE-----\n${lines}-----END CERTIFICATE-----\n`,
+    privateKey: pair.privateKey.export({ type: 'pkcs8', format: 'pem' }).toString(),
+  };
 }
