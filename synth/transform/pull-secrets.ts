@@ -104,7 +104,10 @@ class PullSecrets {
 
   private create(registry: KnownRegistry, namespace: string, name: string): Item | undefined {
     const { dockerConfig } = registry.value.pullSecret;
-    if (dockerConfig === undefined) return void assumeSecret(this.cluster, name, namespace);
+    if (dockerConfig === undefined) {
+      assumeSecret(this.cluster, name, namespace);
+      return undefined;
+    }
     const manifest = pullSecretManifest(name, namespace, dockerConfig);
     const owner = registry.cluster === this.cluster ? registry.owner : this.cluster.owner;
     const item = addItem(this.homeOf(registry, namespace), manifest, owner, { oneOfMany: true });

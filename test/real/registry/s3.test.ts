@@ -1,0 +1,107 @@
+import { randomBytes } from 'node:crypto';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { eventually, kubectl, live } from '../../support/cluster';
+import { runAsync } from '../../support/project';
+import { Client, digestOf, keepPushing, newImage } from './client';
+import { startS3 } from './s3-server';
+import { rolledOut, Scenario } from './scenario';
+
+const scenario = new Scenario();
+const { name } = scenario;
+const [leader, follower] = [`${name}-0`, `${name}-1`];
+// Distribution would read each of these as YAML: a number, and a map with a comment.
+const ACCESS_KEY = '0123456701234567';
+const SECRET_KEY = `*a: "b" #${randomBytes(8).toString('hex')}`;
+let s3: Awaited<ReturnType<typeof startS3>>;
+let client: Client;
+
+beforeAll(async () => {
+  s3 = await startS3('images', ACCESS_KEY, SECRET_KEY);
+  const storage = `{ bucket: 'images', endpoint: '${s3.endpoint}', accessKey: '${ACCESS_KEY}',
+    secretKey: new s.Credential(cluster, 's3-key', { given: true }) }`;
+  const props = `replicas: 2, s3: ${storage}, garbageCollection: { schedule: '0 0 29 2 *' }`;
+  scenario.release(scenario.registry(props), { 's3-key': SECRET_KEY });
+  client = await scenario.client();
+});
+afterAll(() => s3?.stop());
+
+const direct = (pod: string) => new Client(`http://${live('pod', pod, name).status.podIP}:5000`, client.password);
+const hears = (pattern: RegExp, pod = leader) =>
+  eventually(async () => expect((await scenario.said(pod)).join('\n')).toMatch(pattern));
+const writable = (pod: string) => eventually(async () => (await direct(pod).startUpload()) === 202);
+
+function stored(blob: Buffer) {
+  const hex = digestOf(blob).slice('sha256:'.length);
+  return s3.holds(`docker/registry/v2/blobs/sha256/${hex.slice(0, 2)}/${hex}/data`);
+}
+
+test('an upload that one replica began, the other can finish', async () => {
+  const blob = randomBytes(1000);
+  const started = await direct(leader).request('POST', '/v2/app/blobs/uploads/');
+  const path = `${started.headers.get('location')}&digest=${digestOf(blob)}`;
+  expect(await direct(follower).status('PUT', path, blob)).toBe(201);
+  expect(await stored(blob)).toBe(true);
+});
+
+test('pushes and pulls go on while a replica is deleted', async () => {
+  const pusher = keepPushing(client, 'busy');
+  onTestFinished(pusher.stop);
+  await eventually(() => pusher.pushed.size > 0);
+  const { uid } = live('pod', leader, name).metadata;
+  const deleted = runAsync('kubectl', ['delete', 'pod', leader, '-n', name]);
+  const large = newImage([randomBytes(25_000_000)]);
+  await client.push('large', 'v1', large);
+  expect(await client.pull('large', 'v1')).toBe(large.digest);
+  await deleted;
+  const soFar = pusher.pushed.size;
+  await eventually(() => pusher.pushed.size > soFar);
+  await pusher.stop();
+
+  expect(pusher.failures).toEqual([]);
+  for (const [tag, digest] of pusher.pushed) expect(await client.pull('busy', tag)).toBe(digest);
+  await rolledOut(name, name);
+  expect(live('pod', leader, name).metadata.uid).not.toBe(uid);
+});
+
+test('a collection pauses every replica, frees space, and harms no push', async () => {
+  const [unused, shared] = [randomBytes(100_000), randomBytes(100_000)];
+  const garbage = newImage([unused, shared]);
+  await client.push('app', 'old', garbage);
+  await client.remove('app', garbage.digest);
+  expect(await stored(unused)).toBe(true);
+
+  const pusher = keepPushing(direct(follower), 'app', [shared]);
+  onTestFinished(pusher.stop);
+  await scenario.shell('touch /tmp/collect');
+  await hears(/^done/m);
+  await hears(/paused\nwrites are resumed/, follower);
+  const soFar = pusher.pushed.size;
+  await eventually(() => pusher.pushed.size > soFar + 1);
+  await pusher.stop();
+
+  expect(await stored(unused)).toBe(false);
+  expect(pusher.failures.join()).toContain(': 405');
+  for (const [tag, digest] of pusher.pushed) expect(await client.pull('app', tag)).toBe(digest);
+});
+
+/** The collector waits for ever to open its log. */
+async function jamCollector() {
+  const starts = async () => (await scenario.said()).filter((line) => line === 'started').length;
+  const before = await starts();
+  await scenario.shell('rm -f /tmp/collector.log && mkfifo /tmp/collector.log && touch /tmp/collect');
+  await eventually(async () => (await starts()) > before);
+  for (const pod of [leader, follower]) expect(await direct(pod).startUpload()).toBe(405);
+}
+
+test('a collection ends when a paused replica is lost', async () => {
+  await jamCollector();
+  kubectl(['delete', 'pod', follower, '-n', name, '--grace-period=1']);
+  await hears(/^failed: a replica is no longer known to be paused/m);
+  for (const pod of [leader, follower]) await writable(pod);
+});
+
+test('no replica stays read-only when the one that collects is killed', async () => {
+  await jamCollector();
+  kubectl(['delete', 'pod', leader, '-n', name, '--grace-period=1']);
+  for (const pod of [leader, follower]) await writable(pod);
+});

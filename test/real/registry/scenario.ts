@@ -1,0 +1,143 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { afterAll, expect } from 'vitest';
+import {
+  apply,
+  bootstrapArgo,
+  deleteNamespaces,
+  DOMAIN,
+  eventually,
+  forgetArgo,
+  kubectl,
+  live,
+  unique,
+} from '../../support/cluster';
+import { must, Project, runAsync, scratchDir, writeFiles } from '../../support/project';
+import { objectsIn } from '../../support/render';
+import { giveKey, RECIPIENT } from '../../support/secrets';
+import { Client } from './client';
+
+/** A project with one cluster. Its registry, that registry's namespace and the cluster share a name. */
+export class Scenario {
+  readonly name = unique('reg');
+  readonly host = `${this.name}.${DOMAIN}`;
+  readonly pod = `${this.name}-0`;
+  readonly project = new Project();
+  private readonly namespaces = [this.name];
+
+  constructor(private readonly gitops: 'argocd' | 'none' = 'none') {
+    giveKey(this.project);
+    afterAll(() => {
+      if (gitops === 'argocd') forgetArgo(this.name);
+      deleteNamespaces(...this.namespaces);
+    });
+  }
+
+  /** The name of another unit or namespace. */
+  named(id: string) {
+    this.namespaces.push(`${this.name}-${id}`);
+    return `${this.name}-${id}`;
+  }
+
+  /** Source of the exposed registry, as `registry`. */
+  registry(props = '') {
+    return `const registry = new s.Registry(cluster, '${this.name}', { expose: { host: '${this.host}' }, ${props} });`;
+  }
+
+  /** Source of an app that serves the image's /www. */
+  app(id: string, image: string) {
+    return `new s.WebApp(cluster, '${id}', { image: ${image}, port: 8080, expose: true,
+      command: ['httpd', '-f', '-p', '8080', '-h', '/www'] });`;
+  }
+
+  /** Takes the program through `secrets sync` and `synth` to the cluster. Under Argo CD, it returns the commit. */
+  release(body: string, given: Record<string, string> = {}) {
+    const { project, name, gitops } = this;
+    project.program(`
+      const platform = new s.Platform({ repo: 'file://${project.dir}', recipients: ['${RECIPIENT}'] });
+      const cluster = new s.Cluster(platform, '${name}', {
+        flavor: 'k3s', domain: '${DOMAIN}', gitops: '${gitops}', secrets: { backend: 'plain' } });
+      ${body}`);
+    for (const [id, input] of Object.entries(given)) project.must(['secrets', 'set', `${name}/${id}`], { input });
+    project.must(['secrets', 'sync']);
+    return this.deliver();
+  }
+
+  deliver() {
+    const { project, name } = this;
+    project.must(['synth']);
+    if (this.gitops === 'none') {
+      apply(objectsIn(project.tree(), `${name}/_namespaces/`));
+      apply(objectsIn(project.tree()));
+      return undefined;
+    }
+    const commit = project.commit();
+    bootstrapArgo(project, name);
+    return commit;
+  }
+
+  password(id = `${this.name}-password`) {
+    return this.project.must(['secrets', 'get', `${this.name}/${id}`]).replace(/\n$/, '');
+  }
+
+  /** Waits until every replica is up to date and the route leads to them. */
+  async client(statefulSet = this.name) {
+    await rolledOut(statefulSet, this.name);
+    const client = new Client(`https://${this.host}`, this.password());
+    await eventually(async () => expect(await client.login()).toBe(200));
+    return client;
+  }
+
+  /** Runs a script in a replica, while clients in this process go on. */
+  async shell(script: string, pod = this.pod) {
+    const { status, stdout, stderr } = await runAsync('kubectl', ['exec', '-n', this.name, pod, '--', 'sh', '-c', script]);
+    if (status !== 0) throw new Error(`${script} exited ${status}: ${stderr}`);
+    return stdout.trim();
+  }
+
+  /** What a replica's collector has said. */
+  async said(pod = this.pod) {
+    const { stdout } = await runAsync('kubectl', ['logs', '-n', this.name, pod]);
+    return [...stdout.matchAll(/collector: (.*)/g)].map(([, line]) => line!);
+  }
+}
+
+export function rolledOut(name: string, namespace: string) {
+  return eventually(() => {
+    const { metadata, spec, status } = live('statefulset', name, namespace);
+    const { replicas } = spec;
+    expect(status).toMatchObject({
+      observedGeneration: metadata.generation,
+      currentRevision: status.updateRevision,
+      updatedReplicas: replicas,
+      readyReplicas: replicas,
+    });
+  });
+}
+
+export function serves(id: string, text: string) {
+  return eventually(async () => expect(await (await fetch(`https://${id}.${DOMAIN}/`)).text()).toBe(text));
+}
+
+/** Pushes, with crane, BusyBox and a layer that holds /www/index.html and `megabytes` of noise. */
+export async function pushSite(image: string, password: string, text: string, megabytes = 0) {
+  const folder = scratchDir();
+  const [host, repository] = [image.split('/')[0]!, image.replace(/:[^:/]+$/, '')];
+  writeFiles(folder, {
+    'config.json': JSON.stringify({ auths: { [host]: { username: 'registry', password } } }),
+    'www/index.html': text,
+    'www/noise': randomBytes(megabytes * 1_000_000),
+  });
+  must('tar', ['--mode=a+rX', '-cf', 'layer.tar', 'www'], { cwd: folder });
+  const archives = process.env.CLUSTER_IMAGES;
+  const base = archives ? ['push', join(archives, 'busybox.tar')] : ['copy', 'docker.io/library/busybox'];
+  const append = ['append', '--base', `${repository}:base`, '--new_layer', 'layer.tar', '--new_tag', image];
+  for (const args of [[...base, `${repository}:base`], append]) {
+    const { status, stderr } = await runAsync('crane', args, { cwd: folder, env: { DOCKER_CONFIG: folder } });
+    if (status !== 0) throw new Error(`crane ${args[0]} exited ${status}: ${stderr}`);
+  }
+}
+
+export function nodeAddress(): string {
+  return kubectl(['get', 'nodes', '-o', 'jsonpath={.items[0].status.addresses[?(@.type=="InternalIP")].address}']);
+}
