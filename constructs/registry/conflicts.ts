@@ -1,9 +1,13 @@
 // Props that are good one by one, but not together.
+import { valueAt } from '../../synth/manifest';
 import type { Fault } from '../../synth/problems';
 import type { RegistryProps, RegistryServerProps } from './props';
 import { SERVER_PROPS } from './shape';
 
 type Rule = readonly [broken: unknown, cause: string, fix: string];
+
+/** Settings that would put a secret into the ConfigMap. */
+const SECRET_SETTINGS = ['http.secret', 'proxy.password', 'redis.password', 'storage.s3.secretkey', 'storage.azure.accountkey'];
 
 /** `given` is what the user passed. A prop that failed its own check is not also reported as missing. */
 export function conflictsIn(props: RegistryProps, given: RegistryProps, hasStore: boolean): Fault[] {
@@ -69,5 +73,15 @@ function serverRules(props: RegistryProps, given: RegistryProps): Rule[] {
     [cache && replicas > 1, "replicas of a cache would overwrite each other's list of what expires", 'remove replicas'],
     [props.prefix, 'prefix is only for an external registry', 'remove it, and put the path in the names of images'],
     [selector && Object.keys(selector).length === 0, 'an empty selector matches every pod', 'give it a label'],
+    [
+      (props.garbageCollection ?? cache) && valueAt(props.config, 'storage', 'cache'),
+      'a descriptor cache would vouch for layers that have been removed',
+      'remove config.storage.cache',
+    ],
+    ...SECRET_SETTINGS.map((path): Rule => [
+      valueAt(props.config, ...path.split('.')),
+      `config.${path} would be written to a ConfigMap, in the clear`,
+      'use the props s3 and cache, or patch in a REGISTRY_* variable that reads a Secret',
+    ]),
   ];
 }

@@ -199,7 +199,7 @@ export interface RegistryServerProps extends PlacementProps {
    * @default false
    */
   readonly metrics?: boolean | RegistryMetrics;
-  /** @default - requests of 10m and 64Mi, and a limit of 1Gi */
+  /** @default - requests of 50m and 64Mi, and a limit of 1Gi */
   readonly resources?: ComputeResources;
   /**
    * The ServiceAccount of its pods, such as one that is bound to a cloud role.

@@ -1,6 +1,7 @@
 // The StatefulSet of a registry that we run, and what it mounts.
+import { declare } from '../../synth/ledger';
 import type { Fields } from '../../synth/manifest';
-import { shortHash } from '../../synth/names';
+import { CONFIG_HASH, configHashOf, OWN_WORKLOAD } from '../../synth/workloads/restart';
 import { Resource } from '../core/resource';
 import { storageClassOf } from '../core/storage';
 import { addDisruptionBudget, secondsOf } from '../workloads/companions';
@@ -19,6 +20,8 @@ import { SUPERVISOR_FILE } from './supervisor';
 const DEFAULT_IMAGE = 'docker.io/library/registry:3';
 const DEFAULT_SCHEDULE = '0 3 * * 0';
 const DEFAULT_COLLECTION_SECONDS = 3600;
+/** Each request costs a bcrypt comparison. */
+const DEFAULT_RESOURCES = { requests: { cpu: '50m', memory: '64Mi' }, limits: { memory: '1Gi' } };
 /** Time for proxies to learn that a replica is leaving. */
 const LEAVING_SECONDS = 5;
 
@@ -34,7 +37,7 @@ export function addServer(owner: Owner, props: RegistryProps, names: Names): voi
     data: files,
   });
   if (!s3) addClaim(owner, props, names.claim);
-  new Resource(owner, 'stateful-set', {
+  const statefulSet = new Resource(owner, 'stateful-set', {
     apiVersion: 'apps/v1',
     kind: 'StatefulSet',
     metadata: { name: names.statefulSet, namespace, labels: selector },
@@ -47,12 +50,13 @@ export function addServer(owner: Owner, props: RegistryProps, names: Names): voi
       template: {
         metadata: {
           labels: selector,
-          annotations: { 'slipway/registry-config': shortHash(JSON.stringify(files), 16) },
+          annotations: { [CONFIG_HASH]: configHashOf([{ data: files }]) },
         },
         spec: podOf(owner, props, names),
       },
     },
   });
+  declare(statefulSet, OWN_WORKLOAD, true);
   if (replicas > 1) addDisruptionBudget(owner, { name: names.statefulSet, namespace, selector });
   if (replicas > 1 && props.garbageCollection) addPeerServices(owner, names, replicas);
   if (metrics) addMetrics(owner, names, metrics === true ? {} : metrics);
@@ -130,7 +134,7 @@ function containerOf(owner: Owner, props: RegistryProps, names: Names): Fields {
     readinessProbe: { httpGet: { path: '/', port: 'http' }, periodSeconds: 5, timeoutSeconds: 3 },
     livenessProbe: { ...listening, periodSeconds: 10, timeoutSeconds: 3 },
     lifecycle: replicas > 1 ? { preStop: { exec: { command: ['sleep', `${LEAVING_SECONDS}`] } } } : undefined,
-    resources: resourcesOf(props.resources),
+    resources: resourcesOf(props.resources, DEFAULT_RESOURCES),
     securityContext: containerSecurity({ readOnlyRoot: true }),
   };
 }
