@@ -7,7 +7,13 @@ import { SERVER_PROPS } from './shape';
 type Rule = readonly [broken: unknown, cause: string, fix: string];
 
 /** Settings that would put a secret into the ConfigMap. */
-const SECRET_SETTINGS = ['http.secret', 'proxy.password', 'redis.password', 'storage.s3.secretkey', 'storage.azure.accountkey'];
+const SECRET_SETTINGS = [
+  'http.secret',
+  'proxy.password',
+  'redis.password',
+  'storage.s3.secretkey',
+  'storage.azure.accountkey',
+];
 
 /** `given` is what the user passed. A prop that failed its own check is not also reported as missing. */
 export function conflictsIn(props: RegistryProps, given: RegistryProps, hasStore: boolean): Fault[] {

@@ -26,6 +26,12 @@ const IMAGE_NAME = is.required(
   ),
 );
 
+function bucketOf({ s3, garbageCollection }: RegistryProps): RegistryFacts['bucket'] {
+  if (!s3) return undefined;
+  const parts = [s3.endpoint && new URL(s3.endpoint).host, s3.bucket, ...(s3.rootDirectory ?? '').split('/')];
+  return { address: parts.filter(Boolean).join('/'), collected: Boolean(garbageCollection) };
+}
+
 /**
  * A private image registry, or the login to someone else's. Each pod that names an image on it gets its pull secret.
  * @example
@@ -69,6 +75,7 @@ export class Registry extends Component<RegistryProps> {
       name: this.name,
       prefix: valid.prefix,
       external,
+      bucket: bucketOf(valid),
       nodePort,
       nodeSetup: flavorOf(this).nodeSetup,
       pullSecret: { name: names.pullSecret, dockerConfig: this.addSecrets(names, address) },

@@ -1,3 +1,4 @@
+import { silenceable } from '../check/findings';
 import { parseImage } from '../images/reference';
 import { pathOf } from '../ledger';
 import { labelOf } from '../manifest';
@@ -6,8 +7,35 @@ import type { Fault } from '../problems';
 import type { KnownRegistry } from './directory';
 import type { RegistryFacts } from './topic';
 
-/** Finds two registries of a cluster that an image's name cannot tell apart. */
 export function checkRegistries(cluster: ClusterModel, registries: readonly KnownRegistry[]): void {
+  checkAddresses(cluster, registries);
+  checkBuckets(cluster, registries);
+}
+
+/** A collector pauses only its own replicas, so it would take layers from under another registry's pushes. */
+function checkBuckets(cluster: ClusterModel, registries: readonly KnownRegistry[]): void {
+  for (const {
+    value: { bucket },
+    owner,
+    cluster: home,
+  } of registries) {
+    if (home !== cluster || !bucket?.collected) continue;
+    const rival = registries.find((other) => other.owner !== owner && other.value.bucket?.address === bucket.address);
+    if (!rival) continue;
+    // Silenceable, since one endpoint's name may lead to a different server in each cluster.
+    cluster.findings.push(
+      silenceable({
+        at: owner,
+        rule: 'shared-registry-storage',
+        cause: `it collects garbage in ${bucket.address}, where ${pathOf(rival.owner)} keeps its images too`,
+        fix: 'give each its own s3.bucket or s3.rootDirectory',
+      }),
+    );
+  }
+}
+
+/** Finds two registries of a cluster that an image's name cannot tell apart. */
+function checkAddresses(cluster: ClusterModel, registries: readonly KnownRegistry[]): void {
   const owners = new Map<string, KnownRegistry>();
   for (const registry of registries) {
     if (registry.cluster !== cluster) continue;

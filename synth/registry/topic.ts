@@ -29,6 +29,8 @@ export interface RegistryFacts {
   readonly reachableOutside: boolean;
   /** Its name, and the reference that is its docker config. Without that, someone else makes the Secret. */
   readonly pullSecret: { readonly name: string; readonly dockerConfig?: string };
+  /** Where in S3 it keeps its images, and whether it collects garbage there. */
+  readonly bucket?: { readonly address: string; readonly collected: boolean };
   readonly nodePort?: number;
   /** That of its own flavor. */
   readonly nodeSetup?: NodeSetup;

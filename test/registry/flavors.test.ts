@@ -8,7 +8,13 @@ test("the docs' table is that of the code", () => {
   const page = readFileSync(join(ROOT, 'docs/flavors.md'), 'utf8');
   const cell = (value?: string) => (value ? `\`${value}\`` : 'none');
   for (const [name, { ingress, ingressClass, shipsIngress, defaultStorageClass }] of Object.entries(FLAVORS)) {
-    const cells = [cell(name), cell(ingress), cell(ingressClass), shipsIngress ? 'yes' : 'no', cell(defaultStorageClass)];
+    const cells = [
+      cell(name),
+      cell(ingress),
+      cell(ingressClass),
+      shipsIngress ? 'yes' : 'no',
+      cell(defaultStorageClass),
+    ];
     expect(page).toContain(`| ${cells.join(' | ')} |`);
   }
 });

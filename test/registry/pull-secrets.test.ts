@@ -2,8 +2,9 @@ import { ApiObject } from 'cdk8s';
 import { Cluster, Registry, Unit, WebApp } from 'cdk8s-slipway';
 import { describe, expect, test } from 'vitest';
 import { parseYaml } from '#lib/synth/yaml/read';
+import { Project } from '../support/project';
 import { errorsOf, objectsIn, only } from '../support/render';
-import { newSecretCluster, renderSynced, secretData } from '../support/secrets';
+import { giveKey, newSecretCluster, renderSynced, secretData } from '../support/secrets';
 
 const PLAIN = { gitops: 'flux', secrets: { backend: 'plain' }, flavor: 'k3s' } as const;
 
@@ -12,7 +13,8 @@ function setUp(registryProps: any = { expose: true }, clusterProps: any = {}, pl
   return { platform, cluster, registry: new Registry(cluster, 'registry', registryProps) };
 }
 
-const app = (scope: any, id: string, image: string, namespace?: string) => new WebApp(scope, id, { image, port: 80, namespace });
+const app = (scope: any, id: string, image: string, namespace?: string) =>
+  new WebApp(scope, id, { image, port: 80, namespace });
 const raw = (scope: any, kind: string, name: string, rest = {}) =>
   new ApiObject(scope, `${kind}-${name}`, { apiVersion: 'v1', kind, metadata: { name }, ...rest });
 const pullSecretsOf = (files: Map<string, string>, prefix: string) =>
@@ -22,7 +24,8 @@ const waitsFor = (files: Map<string, string>, unit: string, cluster = 'dev') =>
 
 /** The paths of the pull secrets in a namespace. */
 function copies(files: Map<string, string>, namespace: string, cluster = 'dev') {
-  const isCopy = ({ type, metadata }: any) => type === 'kubernetes.io/dockerconfigjson' && metadata.namespace === namespace;
+  const isCopy = ({ type, metadata }: any) =>
+    type === 'kubernetes.io/dockerconfigjson' && metadata.namespace === namespace;
   return [...files.keys()].filter((path) => path.startsWith(`${cluster}/`) && objectsIn(files, path).some(isCopy));
 }
 
@@ -43,7 +46,11 @@ describe('a pod on a registry', () => {
     const unit = new Unit(cluster, 'tools');
     const pod = (name: string, spec: object) =>
       raw(unit, 'Pod', name, {
-        spec: { initContainers: [{ name: 'a', image: 'img.example.com/a:1' }], containers: [{ name: 'b', image: 'b:1' }], ...spec },
+        spec: {
+          initContainers: [{ name: 'a', image: 'img.example.com/a:1' }],
+          containers: [{ name: 'b', image: 'b:1' }],
+          ...spec,
+        },
       });
     raw(unit, 'ServiceAccount', 'robot', { imagePullSecrets: [{ name: 'by-account' }] });
     pod('own', { imagePullSecrets: [{ name: 'own' }], serviceAccountName: 'robot' });
@@ -103,7 +110,9 @@ describe('a pod on a registry', () => {
     app(cluster, 'shop', 'nginx:1.27');
     const files = await renderSynced(platform);
     expect(pullSecretsOf(files, 'dev/shop/')).toEqual([{ name: 'registry-pull-secret' }]);
-    expect(only(objectsIn(files), 'StatefulSet').spec.template.spec.containers[0].image).not.toContain('img.example.com');
+    expect(only(objectsIn(files), 'StatefulSet').spec.template.spec.containers[0].image).not.toContain(
+      'img.example.com',
+    );
   });
 
   test("is told apart by an external registry's prefix", async () => {
@@ -159,6 +168,26 @@ describe('from another cluster', () => {
     expect(files.get(copies(files, 'shop', 'edge')[0]!)).toContain('ENC[AES256_GCM');
   });
 
+  test('one rotation renews the login in both', () => {
+    const project = new Project();
+    project.program(`
+      const platform = new s.Platform({ recipients: ['${giveKey(project)}'] });
+      const cluster = (name) => new s.Cluster(platform, name, { flavor: 'k3s', secrets: { backend: 'plain' } });
+      const registry = new s.Registry(cluster('dev'), 'registry', { expose: { host: 'img.example.com' } });
+      new s.WebApp(cluster('edge'), 'shop', { image: registry.image('shop:1'), port: 80 });`);
+    const passwordsAfter = (...command: string[]) => {
+      project.must(['secrets', ...command]);
+      project.must(['synth']);
+      const files = project.tree();
+      const logins = loginsIn(files, [...copies(files, 'registry'), ...copies(files, 'shop', 'edge')]);
+      return logins.map((auths) => auths['img.example.com'].password);
+    };
+    const [before] = passwordsAfter('sync');
+    const [home, away] = passwordsAfter('rotate', 'dev/registry-password');
+    expect(home).not.toBe(before);
+    expect(away).toBe(home);
+  });
+
   test('two registries of one name do not share a pull secret', async () => {
     const { platform, registry } = setUp();
     const edge = new Cluster(platform, 'edge', { ...PLAIN, domain: 'edge.example.com' });
@@ -206,7 +235,11 @@ describe('files for the nodes', () => {
 
   test('kind gets a configuration that leads both of its names to the node port', async () => {
     const { nodes, files } = await nodeFiles({ expose: true }, { flavor: 'kind' });
-    expect(Object.keys(nodes)).toEqual(['certs.d/127.0.0.1_32000_/hosts.toml', 'certs.d/img.example.com/hosts.toml', 'kind.yaml']);
+    expect(Object.keys(nodes)).toEqual([
+      'certs.d/127.0.0.1_32000_/hosts.toml',
+      'certs.d/img.example.com/hosts.toml',
+      'kind.yaml',
+    ]);
     expect(nodes['certs.d/img.example.com/hosts.toml']).toContain('[host."http://127.0.0.1:32000"]');
     expect(yaml(nodes['kind.yaml']).nodes[0]).toMatchObject({
       extraMounts: [{ hostPath: './dist/dev/_nodes/certs.d' }],
@@ -220,7 +253,10 @@ describe('files for the nodes', () => {
     [{ expose: { tls: false } }, { mirrors: { 'img.example.com': { endpoint: ['http://img.example.com'] } } }],
     [
       { expose: true, nodeCaFile: '/etc/ca.crt' },
-      { mirrors: { 'img.example.com': { endpoint: ['https://img.example.com'] } }, configs: { 'img.example.com': { tls: { ca_file: '/etc/ca.crt' } } } },
+      {
+        mirrors: { 'img.example.com': { endpoint: ['https://img.example.com'] } },
+        configs: { 'img.example.com': { tls: { ca_file: '/etc/ca.crt' } } },
+      },
     ],
   ])('k3s with %j gets registries.yaml, with no login', async (props, expected) => {
     expect(yaml((await nodeFiles(props, {})).nodes['registries.yaml'])).toEqual(expected);
@@ -230,16 +266,22 @@ describe('files for the nodes', () => {
     ['microk8s', '/var/snap/microk8s/current/args/certs.d'],
     ['generic', '/etc/containerd/certs.d'],
   ])('%s gets hosts.toml, for %s', async (flavor, target) => {
-    const { nodes, files } = await nodeFiles({ expose: true, nodeCaFile: '/etc/ca.crt' }, { flavor, ingress: 'traefik' });
+    const { nodes, files } = await nodeFiles(
+      { expose: true, nodeCaFile: '/etc/ca.crt' },
+      { flavor, ingress: 'traefik' },
+    );
     expect(nodes).toEqual({ 'certs.d/img.example.com/hosts.toml': expect.stringContaining('ca = "/etc/ca.crt"') });
     expect(files.get('dev/_bootstrap/README.md')).toContain(target);
   });
 
-  test.each(['k3s', 'eks', 'gke', 'aks', 'openshift'])('a public name on %s needs none, and its assumption is stated', async (flavor) => {
-    const { nodes, files } = await nodeFiles({ expose: true }, { flavor });
-    expect(nodes).toEqual({});
-    expect(files.get('dev/_bootstrap/README.md')).toContain('resolve `img.example.com`, and trust its certificate');
-  });
+  test.each(['k3s', 'eks', 'gke', 'aks', 'openshift'])(
+    'a public name on %s needs none, and its assumption is stated',
+    async (flavor) => {
+      const { nodes, files } = await nodeFiles({ expose: true }, { flavor });
+      expect(nodes).toEqual({});
+      expect(files.get('dev/_bootstrap/README.md')).toContain('resolve `img.example.com`, and trust its certificate');
+    },
+  );
 
   test('another cluster gets them in its own form, once it pulls', async () => {
     const { platform, registry } = setUp({ expose: { tls: false } });

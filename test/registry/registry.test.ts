@@ -1,6 +1,6 @@
 import { compareSync } from 'bcryptjs';
 import { App, Chart, Duration, Testing } from 'cdk8s';
-import { Credential, Registry, WebApp } from 'cdk8s-slipway';
+import { Cluster, Credential, Registry, WebApp } from 'cdk8s-slipway';
 import { describe, expect, test } from 'vitest';
 import { parseYaml } from '#lib/synth/yaml/read';
 import { errorsOf, objectsIn, only } from '../support/render';
@@ -12,8 +12,10 @@ async function render(props: any = {}, clusterProps: any = {}, given: Record<str
   const files = await renderSynced(platform, given);
   const objects = objectsIn(files, `dev/${id}/`);
   const pod = objects.find(({ kind }) => kind === 'StatefulSet')?.spec.template.spec;
-  const config = (file = 'config.yml'): any => parseYaml(only(objects, 'ConfigMap', 'registry-server').data[file], file)[0]!.value;
-  const auths = () => JSON.parse(secretData(only(objects, 'Secret', 'registry-pull-secret'))['.dockerconfigjson']!).auths;
+  const config = (file = 'config.yml'): any =>
+    parseYaml(only(objects, 'ConfigMap', 'registry-server').data[file], file)[0]!.value;
+  const auths = () =>
+    JSON.parse(secretData(only(objects, 'Secret', 'registry-pull-secret'))['.dockerconfigjson']!).auths;
   return { platform, registry, files, objects, pod, config, auths };
 }
 
@@ -34,7 +36,10 @@ describe('with defaults', () => {
     expect(only(objects, 'Service').spec.type).toBe('ClusterIP');
     expect(only(objects, 'PersistentVolumeClaim').spec.resources.requests.storage).toBe('20Gi');
     expect(pod.enableServiceLinks).toBe(false);
-    expect(pod.containers[0]).toMatchObject({ image: 'docker.io/library/registry:3', readinessProbe: { httpGet: { path: '/' } } });
+    expect(pod.containers[0]).toMatchObject({
+      image: 'docker.io/library/registry:3',
+      readinessProbe: { httpGet: { path: '/' } },
+    });
     expect(pod.containers[0].env).toContainEqual({ name: 'OTEL_TRACES_EXPORTER', value: 'none' });
     expect(config().storage.delete.enabled).toBe(false);
     expect(config().storage).not.toHaveProperty('cache');
@@ -44,7 +49,9 @@ describe('with defaults', () => {
   test('the htpasswd line is the bcrypt hash of the password in the pull secret, which is nowhere else', async () => {
     const { objects, auths, registry } = await render({ expose: true });
     const { username, password, auth } = auths()['img.example.com'];
-    const [user, hash] = secretData(only(objects, 'Secret', 'registry-auth-secret')).htpasswd!.trim().split(':');
+    const [user, hash] = secretData(only(objects, 'Secret', 'registry-auth-secret'))
+      .htpasswd!.trim()
+      .split(':');
     expect([user, compareSync(password, hash!), atob(auth)]).toEqual([username, true, `${username}:${password}`]);
     expect(registry.passwords.get('registry')!.name).toBe('dev/registry-password');
     expect(only(objects, 'ConfigMap', 'registry-connection').data).toEqual({
@@ -101,14 +108,14 @@ describe('its host', () => {
 });
 
 describe('large pushes', () => {
-  test.each([
-    ['ingress-nginx', 'nginx.ingress.kubernetes.io/proxy-body-size', /^nginx\.org/],
-    ['f5-nginx', 'nginx.org/client-max-body-size', /^nginx\.ingress/],
-  ])('%s gets its own way of lifting the limit, though both classes are nginx', async (ingress, key, foreign) => {
-    const { objects } = await render({ expose: true }, { ingress, ingressClass: 'nginx' });
-    const { annotations } = only(objects, 'Ingress').metadata;
-    expect(annotations[key]).toBe('0');
-    expect(Object.keys(annotations).filter((name) => foreign.test(name))).toEqual([]);
+  test('each NGINX controller gets its own way of lifting the limit, though both classes are nginx', async () => {
+    const behind = async (ingress: string) =>
+      (await render({ expose: true }, { ingress, ingressClass: 'nginx' })).objects;
+    const { annotations } = only(await behind('ingress-nginx'), 'Ingress').metadata;
+    expect(annotations['nginx.ingress.kubernetes.io/proxy-body-size']).toBe('0');
+    expect(only(await behind('f5-nginx'), 'VirtualServer').spec.upstreams).toMatchObject([
+      { 'client-max-body-size': '0' },
+    ]);
   });
 
   test("behind Traefik, the README gives the entry point's setting, and no route pretends to", async () => {
@@ -136,18 +143,45 @@ describe('storage', () => {
       accessKey: 'id',
       secretKey: new Credential(cluster, 'key', { given: true }),
     });
-    const { objects, pod, config } = await render((cluster: any) => ({ replicas: 3, s3: s3(cluster) }), {}, { 'dev/key': 'hunter2' });
+    const { objects, pod, config } = await render(
+      (cluster: any) => ({ replicas: 3, s3: s3(cluster) }),
+      {},
+      { 'dev/key': 'hunter2' },
+    );
     expect(labelsOf(objects).join()).not.toContain('PersistentVolumeClaim');
     expect(config().storage).not.toHaveProperty('filesystem');
-    expect(config().storage.s3).toMatchObject({ regionendpoint: 'http://s3.example.com', forcepathstyle: true, secure: false });
-    expect(secretData(only(objects, 'Secret', 'registry-s3-secret'))).toEqual({ 'access-key': 'id', 'secret-key': 'hunter2' });
+    expect(config().storage.s3).toMatchObject({
+      regionendpoint: 'http://s3.example.com',
+      forcepathstyle: true,
+      secure: false,
+    });
+    expect(secretData(only(objects, 'Secret', 'registry-s3-secret'))).toEqual({
+      'access-key': 'id',
+      'secret-key': 'hunter2',
+    });
     expect(only(objects, 'PodDisruptionBudget').spec.maxUnavailable).toBe(1);
     expect(pod.topologySpreadConstraints).toHaveLength(2);
   });
 
+  test.each([
+    [{}, { garbageCollection: true }, 1],
+    [{ rootDirectory: '/other' }, { garbageCollection: true }, 0],
+    [{}, {}, 0],
+  ])('a bucket shared by two clusters, with %j and %j, gives %d errors', (place, collection, count) => {
+    const { platform, cluster } = newSecretCluster();
+    const existingSecrets = { auth: 'users', pull: 'login' };
+    new Registry(cluster, 'registry', { s3: { bucket: 'images' }, existingSecrets, ...collection });
+    new Registry(new Cluster(platform, 'edge'), 'registry', { s3: { bucket: 'images', ...place }, existingSecrets });
+    expect(errorsOf(platform).map(({ rule }) => rule)).toEqual(Array(count).fill('shared-registry-storage'));
+  });
+
   test('growing to several replicas changes no immutable field of the StatefulSet', async () => {
     const immutable = async (props: object) => {
-      const { replicas: _replicas, template: _template, ...rest } = only((await render(props)).objects, 'StatefulSet').spec;
+      const {
+        replicas: _replicas,
+        template: _template,
+        ...rest
+      } = only((await render(props)).objects, 'StatefulSet').spec;
       return rest;
     };
     expect(await immutable({ replicas: 2, s3: { bucket: 'b' }, garbageCollection: true })).toEqual(await immutable({}));
@@ -155,10 +189,16 @@ describe('storage', () => {
 });
 
 test('a change of configuration restarts the pods, and reaches the read-only server too', async () => {
-  const [plain, changed] = [await render({ garbageCollection: true }), await render({ garbageCollection: true, config: { log: { level: 'warn' } } })];
+  const [plain, changed] = [
+    await render({ garbageCollection: true }),
+    await render({ garbageCollection: true, config: { log: { level: 'warn' } } }),
+  ];
   const annotations = ({ objects }: any) => only(objects, 'StatefulSet').spec.template.metadata.annotations;
   expect(annotations(changed)['slipway/config-hash']).not.toBe(annotations(plain)['slipway/config-hash']);
-  expect(changed.config('read-only.yml')).toMatchObject({ log: { level: 'warn' }, storage: { maintenance: { readonly: { enabled: true } } } });
+  expect(changed.config('read-only.yml')).toMatchObject({
+    log: { level: 'warn' },
+    storage: { maintenance: { readonly: { enabled: true } } },
+  });
   expect(only(plain.objects, 'ConfigMap', 'registry-server').data['supervise.sh']).not.toContain('${');
 });
 
@@ -180,7 +220,10 @@ test("a cache's login comes from a Secret", async () => {
   const { objects, config } = await render((cluster: any) => ({ cache: cache(cluster) }), {}, { 'dev/hub': 'token' });
   expect(config().proxy).toEqual({ remoteurl: 'https://registry-1.docker.io', ttl: '172800s' });
   expect(config().storage.delete.enabled).toBe(true);
-  expect(secretData(only(objects, 'Secret', 'registry-upstream-secret'))).toEqual({ username: 'acme', password: 'token' });
+  expect(secretData(only(objects, 'Secret', 'registry-upstream-secret'))).toEqual({
+    username: 'acme',
+    password: 'token',
+  });
 });
 
 test('affinity and tolerations reach the pod', async () => {
@@ -191,11 +234,23 @@ test('affinity and tolerations reach the pod', async () => {
 });
 
 test.each(['r'.repeat(63), '1st'])('the id %s gives names that Kubernetes takes', async (id) => {
-  const props = { replicas: 2, s3: { bucket: 'b' }, garbageCollection: true, metrics: true, users: ['CI.bot'], expose: true };
+  const props = {
+    replicas: 2,
+    s3: { bucket: 'b' },
+    garbageCollection: true,
+    metrics: true,
+    users: ['CI.bot'],
+    expose: true,
+  };
   const { objects } = await render(props, {}, {}, id);
   expect(only(objects, 'StatefulSet').metadata.name.length).toBeLessThanOrEqual(52);
   const services = objects.filter(({ kind }) => kind === 'Service');
-  expect(services.map(({ metadata }) => /^[a-z][-a-z0-9]{0,62}$/.test(metadata.name))).toEqual([true, true, true, true]);
+  expect(services.map(({ metadata }) => /^[a-z][-a-z0-9]{0,62}$/.test(metadata.name))).toEqual([
+    true,
+    true,
+    true,
+    true,
+  ]);
 });
 
 test('an external registry is only a pull secret and the connection details', async () => {
@@ -262,8 +317,13 @@ describe('under a stock App', () => {
   const existingSecrets = { auth: 'users', pull: 'login' };
 
   test('it shows in Testing.synth, and a WebApp gets the pull secret by name', () => {
-    const chart = Testing.chart();
-    const registry = new Registry(chart, 'registry', { flavor: 'k3s', domain: 'example.com', expose: true, existingSecrets });
+    const chart = new Chart(Testing.app(), 'own', { namespace: 'images' });
+    const registry = new Registry(chart, 'registry', {
+      flavor: 'k3s',
+      domain: 'example.com',
+      expose: true,
+      existingSecrets,
+    });
     new WebApp(chart, 'shop', { image: registry.image('shop:1'), port: 8080 });
     const objects = Testing.synth(chart);
     expect(only(objects, 'Deployment').spec.template.spec.imagePullSecrets).toEqual([{ name: 'login' }]);

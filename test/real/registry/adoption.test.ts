@@ -64,7 +64,11 @@ function installOriginal() {
       data: { '.dockerconfigjson': btoa('{"auths":{}}') },
     }),
     object('PersistentVolumeClaim', 'registry-pvc', {
-      spec: { accessModes: ['ReadWriteOnce'], storageClassName: 'standard', resources: { requests: { storage: '20Gi' } } },
+      spec: {
+        accessModes: ['ReadWriteOnce'],
+        storageClassName: 'standard',
+        resources: { requests: { storage: '20Gi' } },
+      },
     }),
     object('Service', service, {
       spec: { type: 'NodePort', selector: { app: 'registry' }, ports: [{ port: 5000, targetPort: 5000, nodePort }] },

@@ -12,12 +12,16 @@ beforeAll(async () => {
   const container = { name: 'upstream', image: 'docker.io/library/registry:2' };
   const spec = { containers: [container], terminationGracePeriodSeconds: 1 };
   apply([{ apiVersion: 'v1', kind: 'Namespace', metadata: { name } }]);
-  await eventually(() => apply([{ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'upstream', namespace: name }, spec }]));
+  await eventually(() =>
+    apply([{ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'upstream', namespace: name }, spec }]),
+  );
   const address = await eventually(() => live('pod', 'upstream', name).status.podIP ?? false);
   upstream = new Client(`http://${address}:5000`, 'none');
   await eventually(async () => (await upstream.login()) === 200);
   provideVolume();
-  scenario.release(scenario.registry(`cache: { upstream: '${upstream.url}', ttl: cdk8s.Duration.days(1) }, metrics: true`));
+  scenario.release(
+    scenario.registry(`cache: { upstream: '${upstream.url}', ttl: cdk8s.Duration.days(1) }, metrics: true`),
+  );
   cache = await scenario.client();
 });
 

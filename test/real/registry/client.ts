@@ -3,6 +3,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const MANIFEST = 'application/vnd.oci.image.manifest.v1+json';
+const DOCKER_MANIFEST = 'application/vnd.docker.distribution.manifest.v2+json';
 const INDEX = 'application/vnd.oci.image.index.v1+json';
 
 export const digestOf = (bytes: Buffer) => `sha256:${createHash('sha256').update(bytes).digest('hex')}`;
@@ -31,7 +32,7 @@ export class Client {
 
   request(method: string, path: string, body?: Buffer, type = 'application/octet-stream') {
     const authorization = `Basic ${Buffer.from(`${this.username}:${this.password}`).toString('base64')}`;
-    const headers = { authorization, accept: `${MANIFEST}, ${INDEX}`, 'content-type': type };
+    const headers = { authorization, accept: `${MANIFEST}, ${INDEX}, ${DOCKER_MANIFEST}`, 'content-type': type };
     return fetch(new URL(path, this.url), { method, headers, body, signal: AbortSignal.timeout(60_000) });
   }
 

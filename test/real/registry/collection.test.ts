@@ -82,7 +82,13 @@ test('a manifest whose layers were collected since the client saw them is refuse
     return client.has('late', image.blobs[0]!);
   });
   await collectNow();
-  await eventually(() => expect(client.pushManifest('late', 'v1', image.manifest)).rejects.toThrow(/BLOB_UNKNOWN/).then(() => true), 30);
+  await eventually(
+    () =>
+      expect(client.pushManifest('late', 'v1', image.manifest))
+        .rejects.toThrow(/BLOB_UNKNOWN/)
+        .then(() => true),
+    30,
+  );
 });
 
 test('a collector that is killed, or hangs, leaves the registry writable, and pulls go on meanwhile', async () => {

@@ -17,8 +17,9 @@ test('Argo CD brings up a registry and an app that pulls from it, and the images
   await expect(pushSite(`${host}/shop:1.4.2`, 'wrong', 'no')).rejects.toThrow(/401|UNAUTHORIZED/);
 
   await pushSite(`${host}/shop:1.4.2`, client.password, 'open for business', 200);
-  const manifest: any = await (await fetchManifest(client)).json();
+  const manifest: any = await (await client.request('GET', '/v2/shop/manifests/1.4.2')).json();
   expect(manifest.layers.at(-1).size).toBeGreaterThan(200_000_000);
+  const digest = await client.pull('shop', '1.4.2');
   // The pod has been failing to pull; a new one spares us its back-off.
   await eventually(() => live('deployment', shop, shop));
   kubectl(['delete', 'pods', '--all', '-n', shop, '--wait=false']);
@@ -38,16 +39,6 @@ test('Argo CD brings up a registry and an app that pulls from it, and the images
   await synced(name, scenario.release(both));
   expect(live('pvc', `${name}-data`, name).metadata.uid).toBe(claim);
   expect((await scenario.client()).password).toBe(client.password);
-  expect(await (await fetchManifest(client)).json()).toEqual(manifest);
-  for (const { digest, size } of manifest.layers) {
-    const response = await client.request('HEAD', `/v2/shop/blobs/${digest}`);
-    expect([response.status, Number(response.headers.get('content-length'))]).toEqual([200, size]);
-  }
+  expect(await client.pull('shop', '1.4.2')).toBe(digest);
   expect(live('secret', `${name}-pull-secret`, shop).type).toBe('kubernetes.io/dockerconfigjson');
 });
-
-function fetchManifest({ url, username, password }: Client) {
-  const authorization = `Basic ${btoa(`${username}:${password}`)}`;
-  const accept = 'application/vnd.docker.distribution.manifest.v2+json, application/vnd.oci.image.manifest.v1+json';
-  return fetch(`${url}/v2/shop/manifests/1.4.2`, { headers: { authorization, accept } });
-}

@@ -20,7 +20,11 @@ export async function startS3(bucket: string, accessKey: string, secretKey: stri
   must('weed', ['version']);
   const folder = scratchDir();
   const address = process.env.TEST_HOST_ADDRESS ?? nodeAddress();
-  const identity = { name: 'registry', credentials: [{ accessKey, secretKey }], actions: ['Admin', 'Read', 'Write', 'List'] };
+  const identity = {
+    name: 'registry',
+    credentials: [{ accessKey, secretKey }],
+    actions: ['Admin', 'Read', 'Write', 'List'],
+  };
   writeFiles(folder, { 's3.json': JSON.stringify({ identities: [identity] }) });
   const flags = ['master', 'volume', 'filer', 's3'].flatMap((part) => [`${part}.port`, `${part}.port.grpc`]);
   const numbers = await freePorts(flags.length);

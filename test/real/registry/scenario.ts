@@ -39,9 +39,11 @@ export class Scenario {
     return `${this.name}-${id}`;
   }
 
-  /** Source of the exposed registry, as `registry`. */
+  /** Source of the exposed registry, as `registry`. TEST_REGISTRY_IMAGE tries another release of Distribution. */
   registry(props = '') {
-    return `const registry = new s.Registry(cluster, '${this.name}', { expose: { host: '${this.host}' }, ${props} });`;
+    const image = JSON.stringify(process.env.TEST_REGISTRY_IMAGE);
+    return `const registry = new s.Registry(cluster, '${this.name}', {
+      expose: { host: '${this.host}' }, image: ${image}, resources: { requests: { cpu: '30m' } }, ${props} });`;
   }
 
   /** Source of an app that serves the image's /www. */
@@ -90,7 +92,16 @@ export class Scenario {
 
   /** Runs a script in a replica, while clients in this process go on. */
   async shell(script: string, pod = this.pod) {
-    const { status, stdout, stderr } = await runAsync('kubectl', ['exec', '-n', this.name, pod, '--', 'sh', '-c', script]);
+    const { status, stdout, stderr } = await runAsync('kubectl', [
+      'exec',
+      '-n',
+      this.name,
+      pod,
+      '--',
+      'sh',
+      '-c',
+      script,
+    ]);
     if (status !== 0) throw new Error(`${script} exited ${status}: ${stderr}`);
     return stdout.trim();
   }

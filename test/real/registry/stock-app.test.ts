@@ -34,7 +34,12 @@ test('under a stock App, a WebApp pulls from the node port of a Registry, both a
 
   const password = randomBytes(12).toString('hex');
   const login = JSON.stringify({ auths: { [registry.host]: { username: 'registry', password } } });
-  const secret = (name: string, rest: object) => ({ apiVersion: 'v1', kind: 'Secret', metadata: { name, namespace }, ...rest });
+  const secret = (name: string, rest: object) => ({
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: { name, namespace },
+    ...rest,
+  });
   const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
   apply([
     { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace, labels } },

@@ -33,7 +33,10 @@ test('deleting is off by default', async () => {
 test('an upload through a proxy that ends TLS on another port is sent on by a relative Location', async () => {
   const proxy = createServer((socket) => {
     const onward = connect(443, host).on('error', () => socket.destroy());
-    socket.on('error', () => onward.destroy()).pipe(onward).pipe(socket);
+    socket
+      .on('error', () => onward.destroy())
+      .pipe(onward)
+      .pipe(socket);
   });
   const { address } = await lookup(host, 4);
   await once(proxy.listen(0, address), 'listening');
@@ -68,5 +71,7 @@ test('after a rotation the old password is refused, the new one works, and pods 
 test('the variables of a Service named registry do not reach the container', async () => {
   kubectl(['delete', 'pod', scenario.pod, '-n', name]);
   const variables = await eventually(() => scenario.shell('env | cut -d= -f1'));
-  expect(variables.split('\n').filter((variable) => variable.startsWith('REGISTRY_'))).toEqual(['REGISTRY_HTTP_SECRET']);
+  expect(variables.split('\n').filter((variable) => variable.startsWith('REGISTRY_'))).toEqual([
+    'REGISTRY_HTTP_SECRET',
+  ]);
 });
