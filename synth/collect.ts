@@ -15,6 +15,7 @@ import {
 } from './model';
 import { slug } from './names';
 import { messageOf } from './problems';
+import { renderObject } from './render';
 
 interface Place {
   readonly cluster?: ClusterModel;
@@ -111,7 +112,7 @@ function take(object: ApiObject, { unit, traits }: Place, findings: Finding[]): 
   if (!unit) return fail('outside-cluster', `this ${object.kind} is in no Cluster`, 'put its Chart under a Cluster');
   let manifest: Manifest;
   try {
-    manifest = object.toJson();
+    manifest = renderObject(object);
   } catch (error) {
     // The lines after the first may quote the object, which could be a Secret.
     const [cause] = messageOf(error).split('\n');

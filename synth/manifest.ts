@@ -20,6 +20,19 @@ export function isFields(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** By code unit. For the few keys that most maps have, an insertion sort is several times faster than `sort()`. */
+export function sortedKeys(fields: object): string[] {
+  const keys = Object.keys(fields);
+  if (keys.length > 24) return keys.sort();
+  for (let end = 1; end < keys.length; end++) {
+    const key = keys[end]!;
+    let slot = end;
+    for (; slot > 0 && keys[slot - 1]! > key; slot--) keys[slot] = keys[slot - 1]!;
+    keys[slot] = key;
+  }
+  return keys;
+}
+
 /** The value at a path, or undefined. It never throws, since users' objects may have any shape. */
 export function valueAt(root: unknown, ...path: readonly string[]): unknown {
   let value = root;

@@ -23,6 +23,8 @@ export interface ClusterPlan extends Changes {
 }
 
 const SCRATCH_PREFIX = '.slipway-tmp-';
+/** Given as a string, the encoding costs a copy of Node's default options for each file. */
+const AS_TEXT = { encoding: 'utf8' } as const;
 
 /** Compares the output with the disk, and changes nothing. With `whole`, clusters that are gone are removed too. */
 export function planWrite(outdir: string, output: Output, whole: boolean): ClusterPlan[] {
@@ -168,7 +170,7 @@ function namesIn(folder: string): string[] {
 
 function readIfThere(file: string): string | undefined {
   try {
-    return fs.readFileSync(file, 'utf8');
+    return fs.readFileSync(file, AS_TEXT);
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return undefined;
     throw new SlipwayError(`it cannot be read: ${messageOf(error)}`, 'move away what is in its place', file);

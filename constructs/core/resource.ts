@@ -1,6 +1,7 @@
 import { ApiObject, type ApiObjectMetadata, JsonPatch, Lazy } from 'cdk8s';
 import type { Construct } from 'constructs';
 import type { Fields, Manifest } from '../../synth/manifest';
+import { renderMetadata } from '../../synth/render';
 
 /** An object as plain data, which arrives as given. cdk8s's own rendering would drop its nulls. */
 export class Resource extends ApiObject {
@@ -19,15 +20,15 @@ export class Resource extends ApiObject {
 
   override toJson(): Manifest {
     const { apiVersion, kind } = this;
-    const manifest = { apiVersion, kind, metadata: this.metadata.toJson(), ...copyFields(this.body) };
+    const manifest = { apiVersion, kind, metadata: renderMetadata(this), ...copyFields(this.body) };
     return this.jsonPatches.length > 0 ? JsonPatch.apply(manifest, ...this.jsonPatches) : manifest;
   }
 }
 
 function copyFields(fields: object): Fields {
   const copied: Fields = {};
-  for (const [key, field] of Object.entries(fields)) {
-    const value = copy(field);
+  for (const key of Object.keys(fields)) {
+    const value = copy((fields as Fields)[key]);
     if (value === undefined) continue;
     if (key === '__proto__')
       Object.defineProperty(copied, key, { value, enumerable: true, writable: true, configurable: true });

@@ -1,5 +1,5 @@
 import type * as JsYaml from 'js-yaml';
-import { type Fields, isFields } from '../manifest';
+import { type Fields, isFields, sortedKeys } from '../manifest';
 
 // Text that no YAML reader takes for anything else: words that start with a letter or '/', and sizes.
 const PLAIN = /^(?:[A-Za-z/](?:[\w./@=+,-]|[: ](?=[\w/]))*|\d+(?:m|s|h|[KMGT]i))$/;
@@ -12,7 +12,7 @@ const LEADING_KEYS = ['apiVersion', 'kind', 'metadata'];
 
 /** One YAML document with sorted keys, which Kubernetes reads back as the same values. */
 export function toYaml(document: object): string {
-  const keys = Object.keys(document).sort();
+  const keys = sortedKeys(document);
   const ordered = [
     ...LEADING_KEYS.filter((key) => key in document),
     ...keys.filter((key) => !LEADING_KEYS.includes(key)),
@@ -31,7 +31,7 @@ function mapping(fields: Fields, keys: readonly string[], lead: string, indent: 
     if (Array.isArray(value)) {
       text += value.length > 0 ? `\n${sequence(value, `${indent}  `, `${indent}  `)}` : ' []\n';
     } else if (isFields(value)) {
-      const body = mapping(value, Object.keys(value).sort(), `${indent}  `, `${indent}  `);
+      const body = mapping(value, sortedKeys(value), `${indent}  `, `${indent}  `);
       text += body ? `\n${body}` : ' {}\n';
     } else {
       text += ` ${scalar(value, indent)}\n`;
@@ -45,7 +45,7 @@ function sequence(list: readonly unknown[], lead: string, indent: string): strin
   for (const value of list) {
     const dash = `${text ? indent : lead}- `;
     if (Array.isArray(value)) text += sequence(value, dash, `${indent}  `) || `${dash}[]\n`;
-    else if (isFields(value)) text += mapping(value, Object.keys(value).sort(), dash, `${indent}  `) || `${dash}{}\n`;
+    else if (isFields(value)) text += mapping(value, sortedKeys(value), dash, `${indent}  `) || `${dash}{}\n`;
     else text += `${dash}${scalar(value, indent)}\n`;
   }
   return text;

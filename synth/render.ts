@@ -1,0 +1,71 @@
+// `ApiObject.toJson()` walks an object three times, and asks each resolver about each value. Plain data needs one copy.
+import { ApiObject, App } from 'cdk8s';
+import { type Fields, type Manifest, type Metadata, sortedKeys } from './manifest';
+
+/** cdk8s's private fields. Where they are not as expected, its own code runs. */
+interface ObjectInternals {
+  readonly props?: Fields;
+  readonly patches?: readonly unknown[];
+}
+
+interface MetadataInternals {
+  readonly _additionalAttributes?: Fields;
+  readonly labels?: Fields;
+  readonly annotations?: Fields;
+  readonly finalizers?: readonly unknown[];
+  readonly ownerReferences?: readonly unknown[];
+}
+
+const NOT_PLAIN = Symbol('not plain');
+const STOCK_RESOLVERS = new App().resolvers.length;
+
+/** What `object.toJson()` gives. */
+export function renderObject(object: ApiObject): Manifest {
+  const { props, patches } = object as unknown as ObjectInternals;
+  if (object.toJson !== ApiObject.prototype.toJson || !props || patches?.length !== 0) return object.toJson();
+  const metadata = plainMetadata(object);
+  const body = metadata && copyFields(props, false, 'metadata');
+  if (!body || body === NOT_PLAIN) return object.toJson();
+  body.metadata = metadata;
+  return body as Manifest;
+}
+
+/** What `object.metadata.toJson()` gives. */
+export function renderMetadata(object: ApiObject): Metadata {
+  return plainMetadata(object) ?? object.metadata.toJson();
+}
+
+function plainMetadata({ node, metadata }: ApiObject): Metadata | undefined {
+  if ((node.root as App).resolvers?.length !== STOCK_RESOLVERS) return undefined;
+  const { name, namespace } = metadata;
+  const {
+    _additionalAttributes: more,
+    labels,
+    annotations,
+    finalizers,
+    ownerReferences,
+  } = metadata as unknown as MetadataInternals;
+  if (!more || !labels || !annotations || !finalizers || !ownerReferences) return undefined;
+  const copied = copy({ ...more, name, namespace, labels, annotations, finalizers, ownerReferences }, true);
+  return copied === NOT_PLAIN ? undefined : (copied as Metadata);
+}
+
+/** As cdk8s does, it drops nulls and, with `dropEmpty`, empty lists and maps. */
+function copy(value: unknown, dropEmpty: boolean): unknown {
+  if (typeof value !== 'object') return typeof value === 'function' ? NOT_PLAIN : value;
+  if (value === null) return undefined;
+  if (!Array.isArray(value)) return value.constructor === Object ? copyFields(value as Fields, dropEmpty) : NOT_PLAIN;
+  if (dropEmpty && value.length === 0) return undefined;
+  const list = value.map((element) => copy(element, dropEmpty));
+  return list.includes(NOT_PLAIN) ? NOT_PLAIN : list;
+}
+
+function copyFields(fields: Fields, dropEmpty: boolean, except?: string): Fields | typeof NOT_PLAIN | undefined {
+  let copied: Fields | undefined;
+  for (const key of sortedKeys(fields)) {
+    const value = key === except ? undefined : copy(fields[key], dropEmpty);
+    if (value === NOT_PLAIN || key === '__proto__') return NOT_PLAIN;
+    if (value !== undefined) (copied ??= {})[key] = value;
+  }
+  return copied ?? (dropEmpty ? undefined : {});
+}
