@@ -6,7 +6,7 @@ import { MANUAL_STEPS } from '../../synth/model';
 import { shortHash, slug } from '../../synth/names';
 import { SlipwayError } from '../../synth/problems';
 import { drawnValues } from '../../synth/secrets/drawn';
-import { Store } from '../../synth/secrets/store';
+import { Store, STORE_FOLDER } from '../../synth/secrets/store';
 import { clusterOf } from '../core/cluster';
 import { projectDirOf } from '../core/platform';
 
@@ -36,7 +36,7 @@ export function keep(chart: IConstruct, release: string, plan: Plan, draw: () =>
   const kept: Kept[] = [];
   let drawn: readonly Buffer[] | undefined;
 
-  const declareGroup = (id: string, members: readonly number[], linked: boolean): void => {
+  const declareGroup = (id: string, members: readonly number[]): void => {
     const fields = new Map(
       members.map((index) => [index, storedName(id, plan.madeUp[index]!) ?? plan.madeUp[index]!.names[0]!]),
     );
@@ -44,7 +44,7 @@ export function keep(chart: IConstruct, release: string, plan: Plan, draw: () =>
       projectDir: store.projectDir,
       cluster,
       id,
-      linked,
+      linked: true,
       fields: [...fields.values()],
       publicFields: [...fields].filter(([index]) => plan.madeUp[index]!.isPublic).map(([, field]) => field),
       draw: () => Object.fromEntries([...fields].map(([index, field]) => [field, (drawn ??= draw())[index]!])),
@@ -55,23 +55,17 @@ export function keep(chart: IConstruct, release: string, plan: Plan, draw: () =>
     if (days <= LONG_LIFE_DAYS) remindToRenew(chart, nameOf(id), days);
   };
 
-  const stem = slug(release, 80);
-  const earlier = store
-    .list(`secrets/${cluster}`)
-    .flatMap((file) => new RegExp(`^${stem}-set-[0-9a-f]{6}(?=\\.)`).exec(file) ?? []);
-  const isSet = (members: readonly number[]): boolean =>
-    members.length > 1 || plan.madeUp[members[0]!]!.days !== undefined;
-  const taken = new Set<string>();
-  for (const members of plan.families.filter(isSet)) {
-    // An upgrade may add or drop a member, so a set is known by any that it had.
-    const holdsOne = (id: string): boolean =>
-      !taken.has(id) && members.some((index) => storedName(id, plan.madeUp[index]!));
-    const id = earlier.find(holdsOne) ?? `${stem}-set-${shortHash(plan.madeUp[members[0]!]!.names[0]!, 6)}`;
-    taken.add(id);
-    declareGroup(id, members, true);
+  // An upgrade may add or drop a member of a group, so the group is known by any that it had.
+  const tag = shortHash(release, 6);
+  const pattern = new RegExp(`^.*-${tag}[0-9a-f]{4}(?=\\.drawn\\.)`);
+  const earlier = new Set(store.list(`${STORE_FOLDER}/${cluster}`).flatMap((file) => pattern.exec(file) ?? []));
+  for (const members of plan.families) {
+    const name = plan.madeUp[members[0]!]!.names[0]!;
+    const known = [...earlier].find((id) => members.some((index) => storedName(id, plan.madeUp[index]!)));
+    const id = known ?? `${slug(name.split('@')[0]!, 60)}-${tag}${shortHash(name, 4)}`;
+    earlier.delete(id);
+    declareGroup(id, members);
   }
-  const singles = plan.families.filter((members) => !isSet(members)).flat();
-  if (singles.length > 0) declareGroup(stem, singles, false);
   return kept;
 }
 

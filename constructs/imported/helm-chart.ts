@@ -118,7 +118,7 @@ export class HelmChart extends Importer<HelmChartProps> {
     };
     const plan = planChart(chart, release, references.length);
     // Helm's own name for a release, so that moving the construct keeps what was drawn.
-    const storedAs = name === namespace ? name : `${name}-in-${namespace}`;
+    const storedAs = `${namespace}/${name}`;
     fillOpenings(
       plan,
       references,

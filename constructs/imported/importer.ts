@@ -45,7 +45,7 @@ export abstract class Importer<P extends ImportProps> extends Component<P> {
 
   override patch(selector: ObjectSelector, patch: Patch): this {
     // If the input could not be read, that is the fault, and not that the patch matches nothing.
-    defer(this, () => void (this.unreadable || super.patch(selector, patch)), 'patch');
+    defer(this, () => this.unreadable || super.patch(selector, patch), 'patch');
     return this;
   }
 

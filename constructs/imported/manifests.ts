@@ -1,11 +1,11 @@
 import type { Construct } from 'constructs';
 import { readObjects } from '../../readers/manifests';
-import { attempt, defer, report } from '../../synth/ledger';
+import { attempt, defer } from '../../synth/ledger';
 import { SlipwayError } from '../../synth/problems';
 import * as is from '../../synth/props';
 import { projectDirOf } from '../core/platform';
 import { IMPORT_PROPS, type Imported, Importer, type ImportProps } from './importer';
-import { FILE_URL, SHA256, vendored } from './vendored';
+import { FILE_URL, refuseProp, SHA256, vendored } from './vendored';
 
 export interface ManifestsProps extends ImportProps {
   /**
@@ -42,7 +42,7 @@ export class Manifests extends Importer<ManifestsProps> {
 
   private locate(given: ManifestsProps | undefined): string | undefined {
     const { path, url, sha256 } = this.props;
-    const refuse = (cause: string, fix: string): undefined => void report(this, { rule: 'invalid-prop', cause, fix });
+    const refuse = (cause: string, fix: string): undefined => refuseProp(this, cause, fix);
     if (given?.path === undefined && given?.url === undefined) {
       return refuse('path is missing', 'set it to a file or a folder, or set url');
     }

@@ -38,8 +38,7 @@ export function remoteChart(
   { repo, chart, version }: Location,
   given: Pick<Location, 'repo' | 'version'> | undefined,
 ): RemoteChart | undefined {
-  const refuse = (cause: string, fix: string): undefined =>
-    void report(construct, { rule: 'invalid-prop', cause, fix });
+  const refuse = (cause: string, fix: string): undefined => refuseProp(construct, cause, fix);
   if (chart.includes('://')) {
     return refuse('chart is a URL', "set repo to the repository's URL, chart to the name in it, and version");
   }
@@ -49,4 +48,9 @@ export function remoteChart(
   if (!/^\w[\w.-]*$/.test(chart))
     return refuse('chart is not a name', "with repo, set it to one such as 'cert-manager'");
   return repo && version ? { repo: repo.replace(/\/+$/, ''), chart, version } : undefined;
+}
+
+export function refuseProp(construct: IConstruct, cause: string, fix: string): undefined {
+  report(construct, { rule: 'invalid-prop', cause, fix });
+  return undefined;
 }

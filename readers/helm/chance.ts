@@ -12,7 +12,7 @@ export const MADE_UP = 'made-up';
 /** One text as each render gave it. */
 type Versions = readonly string[];
 
-const BCRYPT = /\$2[abxy]\$\d\d\$[./A-Za-z0-9]{53}/g;
+export const BCRYPT = /\$2[abxy]\$\d\d\$[./A-Za-z0-9]{53}/g;
 const TIMESTAMP = /\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z| ?[-+]\d\d:?\d\d(?: \S+)?(?: m=\S+)?)?)?/g;
 /** None of these is a digit of base64, and '=' counts only where it is no padding. */
 const SEPARATOR = /[\s:"'@,;()<>[\]{}&?]|=(?=[\w"' ])(?<!==)/g;

@@ -42,7 +42,7 @@ export function setField(root: unknown, path: Path, value: unknown): void {
 
 export function showPath(path: Path): string {
   const steps = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`));
-  return steps.join('').slice(1) || 'the set of its fields';
+  return steps.join('').slice(1);
 }
 
 /** A copy in which `change` was applied to every string but the keys. */

@@ -1,7 +1,7 @@
 // Finds the fields of a render that cannot be written as they came, and what belongs in each.
 import type { Manifest } from '../../synth/manifest';
 import { type Template, valuesOf } from '../../synth/secrets/template';
-import { Chance, MADE_UP } from './chance';
+import { BCRYPT, Chance, MADE_UP } from './chance';
 import { usesIn, withEscapes } from './credentials';
 import { eachField, fieldAt, isSecretData, type Path } from './fields';
 import type { Samples } from './samples';
@@ -32,8 +32,11 @@ export function openingsOf(samples: Samples, credentials: number): { openings: O
 
   // Short fields first: a password is then known by the time that it turns up in a URL or a hash.
   const varying = varyingFields(samples);
-  const rank = ({ manifest, path, versions: [text] }: Varying): number =>
-    isSecretData(manifest, path) ? String(text).length * (path[0] === 'data' ? 0.7 : 1) : Number.MAX_SAFE_INTEGER;
+  const rank = ({ manifest, path, versions: [version] }: Varying): number => {
+    if (!isSecretData(manifest, path)) return Number.MAX_SAFE_INTEGER;
+    const text = path[0] === 'data' ? Buffer.from(String(version), 'base64').toString('latin1') : String(version);
+    return text.length + (text.search(BCRYPT) >= 0 ? 2 ** 32 : 0);
+  };
   for (const { object, path } of varying) found.set(keyOf(object, path), { object, path, fault: 'unstable' });
   for (const { object, manifest, path, versions } of varying.sort((a, b) => rank(a) - rank(b))) {
     if (!versions.every((version) => typeof version === 'string')) continue;

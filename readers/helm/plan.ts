@@ -1,20 +1,20 @@
 // A chart's objects with everything taken out that is not the same in each render. Only this is ever cached.
-import { type Manifest, valueAt } from '../../synth/manifest';
-import { shortHash } from '../../synth/names';
+import { isFields } from '../../synth/manifest';
 import { SlipwayError } from '../../synth/problems';
-import type { Part, Template } from '../../synth/secrets/template';
+import type { Template } from '../../synth/secrets/template';
 import type { SourcedObject } from '../manifests/objects';
-import { sha256Of } from '../vendor/lock';
 import { cached } from './cache';
-import { type Chance, MADE_UP } from './chance';
+import { MADE_UP } from './chance';
 import type { Chart } from './chart';
-import { fieldAt, isSecret, isSecretData, type Path, setField, stringsIn } from './fields';
+import { looksLikeChecksum, stableChecksum } from './checksums';
+import { fieldAt, isSecretData, type Path, setField } from './fields';
 import { eventsOf } from './hooks';
-import { families, lifetimeInDays, purposeOf, traitsOf } from './kinship';
+import { families, lifetimeInDays, traitsOf } from './kinship';
 import { madeUpIn, type Opening, openingsOf } from './openings';
 import { findHelm } from './program';
 import { sample } from './samples';
 import type { Release } from './template';
+import { namesOf } from './value-names';
 
 export interface MadeUp {
   /** One for each place that holds it. After an upgrade, any of them finds the stored value. */
@@ -83,12 +83,12 @@ function analyse(chart: Chart, release: Release, credentials: number): { plan: P
 
   // Numbered by their first use, since the order in which they were found depends on their lengths.
   const order = [...new Set(kept.flatMap(madeUpIn))];
-  const names = namesOf(kept, objects, found.chance);
+  const names = namesOf(kept, samples, found.chance);
   const openings = kept.map((opening) => ({
     ...opening,
     template: opening.template && renumber(opening.template, order),
   }));
-  openings.forEach(({ object, path }, index) => setField(objects[object]!.manifest, path, placeholder(index)));
+  openings.forEach(({ object, path }, index) => blank(objects[object]!, path, placeholder(index)));
   for (const { object, path } of checksums)
     setField(objects[object]!.manifest, path, stableChecksum(object, path, objects, openings));
 
@@ -113,67 +113,14 @@ function analyse(chart: Chart, release: Release, credentials: number): { plan: P
   };
 }
 
-function looksLikeChecksum(path: Path, value: unknown): boolean {
-  const isMetadata = path.at(-2) === 'annotations' || path.at(-2) === 'labels';
-  const isNamedSo = /checksum|hash|sha\d/i.test(String(path.at(-1)));
-  return isMetadata && typeof value === 'string' && (isNamedSo ? /^[0-9a-f]{6,}$/ : /^[0-9a-f]{40,}$/).test(value);
-}
-
-/** A sum over the ConfigMaps and Secrets that the object names. A value that changes restarts its users anyway. */
-function stableChecksum(
-  object: number,
-  path: Path,
-  objects: readonly SourcedObject[],
-  openings: readonly Opening[],
-): string {
-  const mentioned = new Set(stringsIn(valueAt(objects[object]!.manifest, 'spec')));
-  const holders = [...objects.entries()].filter(
-    ([, { manifest }]) => isSecret(manifest) || manifest.kind === 'ConfigMap',
-  );
-  const used = holders.filter(([, { manifest }]) => mentioned.has(manifest.metadata.name));
-  const contents = (used.some(([, { manifest }]) => isSecret(manifest)) ? used : holders).map(
-    ([index, { manifest }]) => [
-      [manifest.data, manifest.stringData, manifest.binaryData],
-      openings.filter((opening) => opening.object === index).map(({ template }) => template),
-    ],
-  );
-  // Without the numbers of placeholders and values, which shift when another object gains a field.
-  const text = JSON.stringify(contents).replace(/unsettled-\d+|"field":"\d+"/g, '');
-  return path.at(-2) === 'labels' ? shortHash(text, 32) : sha256Of(text);
-}
-
-/** `secret/key`, then the word before the value if it is part of a longer text, then what a certificate is for. */
-function namesOf(
-  openings: readonly Opening[],
-  objects: readonly SourcedObject[],
-  chance: Chance,
-): Map<number, string[]> {
-  const names = new Map<number, string[]>();
-  const owners = new Map<string, number>();
-  for (const { object, path, template = [] } of openings) {
-    const place = placeOf(objects[object]!.manifest, path);
-    let before = '';
-    const visit = (part: Part): void => {
-      if (typeof part === 'string') return void (before += part);
-      if ('of' in part) return part.of.forEach(visit);
-      if (!('value' in part) || part.value !== MADE_UP) return;
-      const index = Number(part.field);
-      const [word, purpose] = [/(\w[\w.-]*)\W*$/.exec(before.slice(-80))?.[1], purposeOf(chance.values[index]!)];
-      const stem = `${place}${word ? `#${word}` : ''}${purpose ? `@${purpose}` : ''}`;
-      let name = stem;
-      for (let count = 2; (owners.get(name) ?? index) !== index; count++) name = `${stem}~${count}`;
-      if (!owners.has(name)) names.set(index, [...(names.get(index) ?? []), name]);
-      owners.set(name, index);
-      before = '';
-    };
-    template.forEach(visit);
+/** A map or a list stays one, so that nothing trips over the field before it is reported. */
+function blank({ manifest, source }: SourcedObject, path: Path, mark: string): void {
+  if (path.length === 0 || path.join() === 'metadata') {
+    const fix = 'set a value that settles it, or install the chart with a HelmRelease';
+    throw new SlipwayError(`the ${manifest.kind} of ${source} does not have the same fields in every render`, fix);
   }
-  return names;
-}
-
-function placeOf(manifest: Manifest, path: Path): string {
-  const field = `${manifest.metadata.name}/${path.at(-1)}`;
-  return isSecret(manifest) ? field : `${manifest.kind}/${field}`;
+  const old = fieldAt(manifest, path);
+  setField(manifest, path, Array.isArray(old) ? [mark] : isFields(old) ? { [mark]: mark } : mark);
 }
 
 function renumber(template: Template, order: readonly number[]): Template {

@@ -16,6 +16,8 @@ export interface Samples {
   readonly renders: readonly Render[];
   /** Hooks that never run here. They are in no render. */
   readonly idle: Render;
+  /** A render in which each salted hash shows what went into it; undefined if the chart makes none. */
+  readonly unsalted?: Render;
   /** Two renders that differ only in their stand-ins; undefined if there are none. */
   readonly contrast?: { readonly first: Render; readonly second: Render; readonly spellings: Spellings };
 }
@@ -32,13 +34,15 @@ export function sample(chart: Chart, release: Release, credentials: number): Sam
     const renders = [first, ...(calls.unsteady ? laterRenders(path, files, release, calls) : [])];
     for (const render of renders) requireSameObjects(first, render, 'from one render to the next');
     const idle = all.filter(({ manifest }) => isIdleHook(manifest));
-    if (credentials === 0) return { renders, idle };
+    const isSalted = calls.names.has('bcrypt') || calls.names.has('htpasswd');
+    if (credentials === 0 && !isSalted) return { renders, idle };
+    if (!calls.unsteady) return { renders, idle, contrast: contrastOf(path, release, credentials, first, first) };
     const steady = { ...release, values: mapStrings(release.values, (text) => replaceCalls(text, STEADY)) };
-    const contrast = calls.unsteady
-      ? onDisk({ files: replaceCallsIn(files, STEADY) }, (copy) => contrastOf(copy, steady, credentials))
-      : contrastOf(path, release, credentials, first);
-    for (const render of [contrast.first, contrast.second]) requireSameObjects(first, render, 'with a credential');
-    return { renders, idle, contrast };
+    return onDisk({ files: replaceCallsIn(files, STEADY) }, (copy) => {
+      const unsalted = unlessRefused(() => active(template(copy, steady)));
+      const contrast = credentials > 0 ? contrastOf(copy, steady, credentials, first, unsalted) : undefined;
+      return { renders, idle, unsalted, contrast };
+    });
   });
 }
 
@@ -55,13 +59,15 @@ function contrastOf(
   path: string,
   release: Release,
   credentials: number,
-  known?: Render,
-): Required<Samples>['contrast'] {
-  const first = known ?? unlessRefused(() => active(template(path, release)));
+  real: Render,
+  first?: Render,
+): Samples['contrast'] {
   for (const filling of first ? FILLINGS : []) {
     const values = withOtherStandIns(release.values, credentials, filling);
     const second = unlessRefused(() => active(template(path, { ...release, values })));
-    if (first && second) return { first, second, spellings: otherSpellings(credentials, filling) };
+    if (!first || !second) continue;
+    for (const render of [first, second]) requireSameObjects(real, render, 'with a credential');
+    return { first, second, spellings: otherSpellings(credentials, filling) };
   }
   throw new SlipwayError(
     'the chart does not render with a second credential, so what it does with one cannot be told',

@@ -8,10 +8,10 @@ import { parseObjects, type SourcedObject } from './objects';
 import { complaintOf, findProgram, runProgram } from './programs';
 
 const FILE_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
-const PATH_LISTS = [
-  ...['resources', 'bases', 'components', 'crds', 'configurations', 'generators', 'transformers', 'validators'],
-  ...['patches', 'patchesJson6902', 'patchesStrategicMerge', 'replacements'],
-];
+const PATH_LISTS = (
+  'resources bases components crds configurations generators transformers validators openapi ' +
+  'patches patchesJson6902 patchesStrategicMerge replacements'
+).split(' ');
 const REMOTE = /^([a-z+]+:\/\/|git::|[\w.-]+@[\w.-]+[:/]|github\.com[:/])\S+$/i;
 
 /** The kustomization file of a folder, if it has one. */
@@ -60,7 +60,7 @@ function pathsIn(kustomization: unknown): string[] {
   const entries = (root: unknown, key: string): unknown[] => [valueAt(root, key) ?? []].flat();
   const generators = ['configMapGenerator', 'secretGenerator'].flatMap((key) => entries(kustomization, key));
   const files = generators.flatMap((generator) => ['files', 'envs', 'env'].flatMap((key) => entries(generator, key)));
-  const listed = [...PATH_LISTS, 'openapi'].flatMap((key) => entries(kustomization, key));
+  const listed = PATH_LISTS.flatMap((key) => entries(kustomization, key));
   return [
     ...listed.flatMap((entry) => (typeof entry === 'string' ? entry : (textAt(entry, 'path') ?? []))),
     ...files.map((entry) => String(entry).replace(/^[\w.-]+=/, '')),

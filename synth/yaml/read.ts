@@ -121,8 +121,11 @@ function placesOf(text: string, events: readonly yaml.Event[], firstLine: number
     for (; offset < start; offset++) if (text.charCodeAt(offset) === 10) line++;
     return line;
   };
-  events.forEach((event, index) => {
-    if (event.type === POP) return void depth--;
+  for (const [index, event] of events.entries()) {
+    if (event.type === POP) {
+      depth--;
+      continue;
+    }
     if (event.type === DOCUMENT) places.push({ line: lineOf(events[index + 1]) });
     if (depth === 2) {
       const key = events[index - 1];
@@ -130,7 +133,7 @@ function placesOf(text: string, events: readonly yaml.Event[], firstLine: number
     }
     if (depth === 3 && inItems) (places.at(-1)!.itemLines ??= []).push(lineOf(event));
     if (event.type === DOCUMENT || event.type === MAPPING || event.type === SEQUENCE) depth++;
-  });
+  }
   return places;
 }
 
