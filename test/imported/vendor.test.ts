@@ -1,0 +1,97 @@
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { afterAll, expect, test } from 'vitest';
+import { Project } from '../support/project';
+
+const manifest = (text: string) =>
+  `apiVersion: v1\r\nkind: ConfigMap\r\nmetadata: {name: a}\r\ndata: {text: ${text}}\r\n`;
+const pages = new Map<string, (string | number)[]>();
+const requests: string[] = [];
+/** Gives a path's answers in turn, and the last one from then on. */
+const server = createServer(({ url = '' }, response) => {
+  requests.push(url);
+  const answers = pages.get(url) ?? [404];
+  const answer = answers.length > 1 ? answers.shift() : answers[0];
+  if (typeof answer === 'number') response.writeHead(answer).end();
+  else response.end(answer);
+}).listen(0, '127.0.0.1');
+await once(server, 'listening');
+afterAll(() => void server.close());
+
+function using(project: Project, ...sources: [path: string, sha256?: string][]) {
+  const base = `http://127.0.0.1:${(server.address() as any).port}`;
+  return project.program(`
+    const platform = new s.Platform(), cluster = new s.Cluster(platform, 'dev');
+    ${JSON.stringify(sources)}.forEach(([path, sha256], n) => new s.Manifests(cluster, 'm' + n, { url: '${base}' + path, sha256 }));`);
+}
+const locked = (project: Project): any[] =>
+  Object.values(JSON.parse(readFileSync(project.path('vendor.lock.json'), 'utf8')).sources);
+
+test('synth reads only what is locked, and vendor changes that only when told to', async () => {
+  pages.set('/a.yaml', [503, manifest('one')]);
+  const project = using(new Project(), ['/a.yaml']);
+  const synth = () => project.slipwayAsync(['synth']);
+  expect((await synth()).stderr).toContain("run 'slipway vendor'");
+  expect(requests).not.toContain('/a.yaml');
+
+  expect(await project.slipwayAsync(['vendor'])).toMatchObject({ status: 0 });
+  const [{ path, sha256 }] = locked(project);
+  expect(sha256).toBe(createHash('sha256').update(manifest('one')).digest('hex'));
+
+  pages.set('/a.yaml', [manifest('two')]);
+  await synth();
+  expect(project.tree().get('dev/m0/configmap-a.yaml')).toContain('text: one');
+
+  project.write({ [path]: manifest('edited') });
+  expect(await synth()).toMatchObject({ status: 1, stderr: expect.stringContaining('differs from its SHA-256 sum') });
+  expect(await project.slipwayAsync(['vendor'])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('no longer'),
+  });
+
+  await project.slipwayAsync(['vendor', '--update']);
+  await synth();
+  expect(project.tree().get('dev/m0/configmap-a.yaml')).toContain('text: two');
+});
+
+test('a failure removes nothing; success removes only what was vendored and is unused', async () => {
+  pages
+    .set('/old.yaml', [manifest('old')])
+    .set('/new.yaml', [manifest('new')])
+    .set('/page', ['<!DOCTYPE html>']);
+  const project = using(new Project(), ['/old.yaml']);
+  project.write({ 'vendor/locked/mine.txt': 'mine', '.gitignore': 'node_modules\n*.yaml\n' });
+  await project.slipwayAsync(['vendor']);
+  const before = project.tree('vendor');
+
+  const failed = await using(project, ['/none.yaml'], ['/page'], ['/new.yaml', '0'.repeat(64)]).slipwayAsync([
+    'vendor',
+  ]);
+  expect(failed.status).toBe(1);
+  expect(failed.stderr).toMatch(/dev\/m0 .*404[^]*dev\/m1 .*web page[^]*dev\/m2 .*and not 0{64}/);
+  expect(project.tree('vendor')).toEqual(before);
+
+  await using(project, ['/new.yaml']).slipwayAsync(['vendor']);
+  const [{ path }] = locked(project);
+  expect([...project.tree('vendor/locked').values()].filter((text) => /mine|text:/.test(text))).toEqual([
+    'mine',
+    manifest('new'),
+  ]);
+  project.git('init', '-q');
+  project.git('-c', 'core.autocrlf=input', 'add', '-A');
+  expect(project.git('show', `:${path}`)).toBe(manifest('new'));
+});
+
+test('a lock that names a file outside its folder is refused', async () => {
+  const project = using(new Project());
+  project.write({
+    'vendor.lock.json': JSON.stringify({ version: 1, sources: { a: { path: 'main.js', sha256: '0'.repeat(64) } } }),
+  });
+  expect(await project.slipwayAsync(['vendor'])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('a path in vendor/locked/'),
+  });
+  expect(readFileSync(project.path('main.js'), 'utf8')).toContain('Platform');
+});
