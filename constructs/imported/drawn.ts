@@ -31,14 +31,22 @@ export function keep(chart: IConstruct, release: string, plan: Plan, draw: () =>
   }
   const store = new Store(projectDirOf(chart));
   const nameOf = (id: string): string => `${cluster}/${id}.drawn`;
-  const storedName = (id: string, { names }: MadeUp): string | undefined =>
-    names.find((name) => store.value(nameOf(id))?.revisions.has(name));
+  const storedFields = (id: string): string[] => [...(store.value(nameOf(id))?.revisions.keys() ?? [])];
+  const storedName = (id: string, { names }: MadeUp, alone = false): string | undefined => {
+    const fields = storedFields(id);
+    // After `secrets mv`, a lone value is still stored under the name of its old place.
+    const isMoved = alone && fields.length === 1 && placeOf(fields[0]!) === fields[0];
+    return names.find((name) => fields.includes(name)) ?? (isMoved ? fields[0] : undefined);
+  };
   const kept: Kept[] = [];
   let drawn: readonly Buffer[] | undefined;
 
   const declareGroup = (id: string, members: readonly number[]): void => {
     const fields = new Map(
-      members.map((index) => [index, storedName(id, plan.madeUp[index]!) ?? plan.madeUp[index]!.names[0]!]),
+      members.map((index) => [
+        index,
+        storedName(id, plan.madeUp[index]!, members.length === 1) ?? plan.madeUp[index]!.names[0]!,
+      ]),
     );
     const group = drawnValues(chart, {
       projectDir: store.projectDir,
@@ -61,12 +69,20 @@ export function keep(chart: IConstruct, release: string, plan: Plan, draw: () =>
   const earlier = new Set(store.list(`${STORE_FOLDER}/${cluster}`).flatMap((file) => pattern.exec(file) ?? []));
   for (const members of plan.families) {
     const name = plan.madeUp[members[0]!]!.names[0]!;
-    const known = [...earlier].find((id) => members.some((index) => storedName(id, plan.madeUp[index]!)));
-    const id = known ?? `${slug(name.split('@')[0]!, 60)}-${tag}${shortHash(name, 4)}`;
+    const names = members.flatMap((index) => plan.madeUp[index]!.names);
+    const holding = (key: (field: string) => string): string | undefined =>
+      [...earlier].find((id) => storedFields(id).some((field) => names.map(key).includes(key(field))));
+    const known = holding((field) => field) ?? holding(placeOf);
+    const id = known ?? `${slug(placeOf(name), 60)}-${tag}${shortHash(name, 4)}`;
     earlier.delete(id);
     declareGroup(id, members);
   }
   return kept;
+}
+
+/** Without what the value is for. If only that changes, the value is drawn again in the same group. */
+function placeOf(name: string): string {
+  return name.replace(/@[0-9a-f]+/, '');
 }
 
 function remindToRenew(chart: IConstruct, name: string, days: number): void {

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import * as yaml from 'js-yaml';
+import { isFields } from '../manifest';
 import { messageOf, SlipwayError } from '../problems';
 
 export interface YamlDocument {
@@ -13,6 +14,13 @@ export interface YamlDocument {
 const MAX_DEPTH = 200;
 /** Aliases may multiply a file's values up to this many. */
 const MAX_EXPANDED_VALUES = 2_000_000;
+
+/** Characters that may be parsed again to mend one document. */
+const MAX_MENDING_WORK = 50_000_000;
+const INDENT_STEP = 32;
+/** Stands for `<<`, with a number after it. Go merges in the order of the keys, which js-yaml does not. */
+const MERGE_KEY = '\0<<';
+let mergeKeysSeen = 0;
 
 const BOOLEANS = new Map<string, boolean>([
   ...'y Y yes Yes YES true True TRUE on On ON'.split(' ').map((word) => [word, true] as const),
@@ -28,7 +36,7 @@ function goInteger(source: string): number | typeof yaml.NOT_RESOLVED {
 
 function goFloat(source: string): number | typeof yaml.NOT_RESOLVED {
   const digits = source.replaceAll('_', '');
-  const matches = !source.startsWith('_') && /^[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?$/.test(digits);
+  const matches = !/^\.?_/.test(source) && /^[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?$/.test(digits);
   return matches && Number.isFinite(Number(digits)) ? Number(digits) : yaml.NOT_RESOLVED;
 }
 
@@ -42,7 +50,8 @@ const KUBERNETES_SCHEMA = yaml.CORE_SCHEMA.withTags(
   scalarTag('float', goFloat),
   scalarTag('timestamp', (source) => source, false),
   scalarTag('binary', (source) => Buffer.from(source, 'base64').toString(), false),
-  yaml.mergeTag,
+  scalarTag('merge', (source) => source, false),
+  scalarTag('merge-in-order', (source) => (source === '<<' ? `${MERGE_KEY}${mergeKeysSeen++}` : yaml.NOT_RESOLVED)),
 );
 
 /** Text as editors and shells save it: UTF-8 or UTF-16, with or without a byte order mark. */
@@ -70,32 +79,67 @@ export function readText(path: string, name = path): string {
 
 /** Reads YAML or JSON as Kubernetes does. Empty documents are left out, and no two values share an object. */
 export function parseYaml(text: string, name: string): YamlDocument[] {
-  let linesBefore = 0;
-  return (splitJsonStream(text) ?? [text]).flatMap((piece, index, pieces) => {
-    if (index === 0) return parseStream(piece, name);
-    linesBefore += pieces[index - 1]!.split('\n').length - 1;
-    return parseStream(piece, name, linesBefore);
-  });
-}
-
-function parseStream(text: string, name: string, linesBefore = 0): YamlDocument[] {
-  let events: yaml.Event[];
-  let values: unknown[];
+  let line = 1;
+  const parsePieces = (pieces: readonly string[], parse: (piece: string) => YamlDocument[]): YamlDocument[] =>
+    pieces.flatMap((piece) => {
+      const documents = parse(piece);
+      line += piece.split('\n').length - 1;
+      return documents;
+    });
   try {
-    events = yaml.parseEvents(text, { maxDepth: MAX_DEPTH });
-    values = yaml.constructFromEvents(events, { source: text, schema: KUBERNETES_SCHEMA, json: true });
+    const objects = splitJsonStream(text);
+    if (objects) return parsePieces(objects, (piece) => parseStrictly(piece, name, line));
+    try {
+      return parseStrictly(text, name, line);
+    } catch (error) {
+      if (!(error instanceof yaml.YAMLException) || mend(text, error) === undefined) throw error;
+      return parsePieces(text.split(/^(?=---\s)/m), (piece) => parseLeniently(piece, name, line));
+    }
   } catch (error) {
     if (!(error instanceof yaml.YAMLException)) throw error;
-    // The exception's own message quotes the text, which could be a secret.
-    throw new SlipwayError(
-      `bad YAML: ${error.reason}`,
-      'correct the file',
-      error.mark ? `${name}:${linesBefore + error.mark.line + 1}` : name,
-    );
+    // The exception's own message quotes the text, which could be a secret. So could the name of a tag or an alias.
+    const reason = error.reason.replace(/ (!<|").*/s, '');
+    const fix = reason === error.reason ? 'correct the file' : "put quotes around a value that starts with '!' or '*'";
+    throw new SlipwayError(`bad YAML: ${reason}`, fix, error.mark ? `${name}:${line + error.mark.line}` : name);
   }
-  if (events.some((event) => event.type === yaml.EVENT_ID.ALIAS)) values = expandAliases(values, name);
-  const places = placesOf(text, events, linesBefore + 1);
+}
+
+function parseStrictly(text: string, name: string, firstLine: number): YamlDocument[] {
+  const events = yaml.parseEvents(text, { maxDepth: MAX_DEPTH });
+  mergeKeysSeen = 0;
+  let values = yaml.constructFromEvents(events, { source: text, schema: KUBERNETES_SCHEMA, json: true });
+  if (mergeKeysSeen > 0 || events.some(({ type }) => type === yaml.EVENT_ID.ALIAS)) values = expand(values, name);
+  const places = placesOf(text, events, firstLine);
   return values.map((value, index) => ({ line: 1, ...places[index], value })).filter(({ value }) => value != null);
+}
+
+function parseLeniently(original: string, name: string, firstLine: number): YamlDocument[] {
+  let first: yaml.YAMLException | undefined;
+  for (let text = original, work = 0; ; work += text.length) {
+    try {
+      return parseStrictly(text, name, firstLine);
+    } catch (error) {
+      if (!(error instanceof yaml.YAMLException)) throw error;
+      first ??= error;
+      const mended = work < MAX_MENDING_WORK ? mend(text, error) : undefined;
+      // A quote or a bracket that is never closed is nearest to the first complaint.
+      if (mended === undefined) throw /^(unexpected end|missed comma|deficient)/.test(error.reason) ? first : error;
+      text = mended;
+    }
+  }
+}
+
+/**
+ * Go's parser lets lines inside quotes and brackets start in any column, and a comment touch what it follows.
+ * Charts rely on both. The spaces that mend this change no value and no line number.
+ */
+function mend(text: string, { reason, mark }: yaml.YAMLException): string | undefined {
+  if (!mark) return undefined;
+  const [before, after] = [text.slice(0, mark.position), text.slice(mark.position)];
+  if (after.startsWith('#') && /["'\]}]/.test(before.at(-1) ?? '')) return `${before} ${after}`;
+  if (reason !== 'deficient indentation' || after.trim() === '') return undefined;
+  const start = before.lastIndexOf('\n') + 1;
+  return text.slice(0, start) + ' '.repeat(INDENT_STEP) + text.slice(start);
 }
 
 /** Objects one after another, as `jq` prints them and `kubectl` reads them. Undefined for any other text. */
@@ -137,7 +181,8 @@ function placesOf(text: string, events: readonly yaml.Event[], firstLine: number
   return places;
 }
 
-function expandAliases(values: unknown[], name: string): unknown[] {
+/** Copies what aliases share, and applies merge keys. */
+function expand(values: unknown[], name: string): unknown[] {
   let budget = MAX_EXPANDED_VALUES;
   const copy = (value: unknown, depth: number): unknown => {
     budget -= typeof value === 'string' ? 1 + value.length / 64 : 1;
@@ -145,9 +190,17 @@ function expandAliases(values: unknown[], name: string): unknown[] {
       const limits = `${MAX_EXPANDED_VALUES} values or ${MAX_DEPTH} levels`;
       throw new SlipwayError(`its aliases expand to more than ${limits}`, 'write the file with fewer aliases', name);
     }
+    if (typeof value === 'string' && value.startsWith(MERGE_KEY)) return '<<';
     if (typeof value !== 'object' || value === null) return value;
     if (Array.isArray(value)) return value.map((element) => copy(element, depth + 1));
-    return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, copy(field, depth + 1)]));
+    const entries = Object.entries(value).flatMap(([key, field]): [string, unknown][] => {
+      const copied = copy(field, depth + 1);
+      if (!key.startsWith(MERGE_KEY)) return [[key, copied]];
+      const maps: unknown[] = [copied].flat().reverse();
+      if (maps.every(isFields)) return maps.flatMap((map) => Object.entries(map));
+      throw new SlipwayError("bad YAML: '<<' is followed by something other than maps", 'correct the file', name);
+    });
+    return Object.fromEntries(entries);
   };
   return values.map((value) => copy(value, 0));
 }

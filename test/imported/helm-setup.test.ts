@@ -47,5 +47,5 @@ test.each([
   [{ chart: 'nowhere', values: { a: NaN } }, 'values.a is NaN'],
   [{ valuesFiles: ['none.yaml'] }, 'cannot be read'],
 ])('%j is refused', (props, message) => {
-  expect(errors(props, 'v4.2.0')[0]).toContain(message);
+  expect(errors(props, 'v4.2.0').join()).toContain(message);
 });

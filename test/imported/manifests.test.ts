@@ -85,6 +85,8 @@ describe('reading', () => {
   test.each([
     [`${config('a')}---\ndata: [1,\n  b: }\n`, /^x.yaml:7: bad YAML/],
     [`${config('a')}---\nkind: Secret\n`, /^x.yaml:6: the document has no apiVersion/],
+    [`${config('a')}---\na: [\n1]\nb: 'open\nc: d\n`, /^x.yaml:[79]: bad YAML/],
+    ['password: *hunter2', /bad YAML: unidentified alias\n/],
     ['- a\n', /^x.yaml:1: the document is a list/],
     ['apiVersion: batch/v1\nkind: Job\nmetadata: {generateName: a-}', /give it a name in place of generateName/],
     [config('a', '  labels: {enabled: yes}\n'), /metadata.labels.enabled of the ConfigMap is not a string/],
