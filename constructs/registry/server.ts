@@ -128,6 +128,7 @@ function containerOf(owner: Owner, props: RegistryProps, names: Names): Fields {
     ports: [
       { name: 'http', containerPort: layout.PORT },
       ...(metrics ? [{ name: 'metrics', containerPort: layout.METRICS_PORT }] : []),
+      ...(garbageCollection && replicas > 1 ? [{ name: 'paused', containerPort: layout.PAUSED_PORT }] : []),
     ],
     startupProbe: { ...listening, periodSeconds: 2, failureThreshold: 60 },
     // `/` fails while the storage does. That should stop traffic, but a restart would not mend it.
