@@ -1,0 +1,57 @@
+import { formatProblem } from '../../synth/problems';
+import { requireSuccess, runApp } from '../app';
+import { CLUSTER_FLAG, type Command } from '../command';
+import { ACKNOWLEDGED_FILE, readAcknowledged } from '../diff/acknowledged';
+import { baseInGit, baseOnDisk, requireFolder } from '../diff/base';
+import { compare } from '../diff/compare';
+import { printable } from '../diff/lines';
+import { toMarkdown } from '../diff/markdown';
+import { openHazards, type Report } from '../diff/report';
+import { toText } from '../diff/text';
+import { print, printError } from '../terminal';
+
+const FORMATS: Readonly<Record<string, (report: Report) => string>> = {
+  text: toText,
+  json: (report) => JSON.stringify(report, null, 2),
+  markdown: toMarkdown,
+};
+
+export const diff: Command = {
+  summary: 'Compare what synth would write with the output at a Git ref (default HEAD), hazards first.',
+  args: ['[REF]'],
+  flags: {
+    format: { description: 'Form of the report', value: 'FORMAT', choices: Object.keys(FORMATS) },
+    cluster: CLUSTER_FLAG,
+    base: { description: "Compare with another checkout's output folder: as it is, or at REF", value: 'DIR' },
+    acknowledge: {
+      description: `Accept this hazard, as ${ACKNOWLEDGED_FILE} does; may be repeated`,
+      value: 'ID',
+      multiple: true,
+    },
+  },
+  examples: [
+    'slipway diff',
+    'slipway diff origin/main --format markdown',
+    'slipway diff --base ../manifests/dist --cluster prod',
+    'slipway diff --acknowledge prod/data-left-behind/Namespace/blog',
+  ],
+  run(call) {
+    const [ref] = call.args;
+    const folder = call.value('base');
+    const clusters = call.values('cluster');
+    if (folder !== undefined) requireFolder(folder);
+    const { problems, files = {}, outdir, settings } = requireSuccess(runApp({ mode: 'render', clusters }));
+    for (const problem of problems) printError(formatProblem(problem));
+    const base = folder !== undefined && ref === undefined ? baseOnDisk(folder) : baseInGit(folder ?? outdir, ref ?? 'HEAD');
+    const name = folder !== undefined && ref !== undefined ? `${folder} at ${ref}` : (folder ?? ref ?? 'HEAD');
+    const listed = readAcknowledged(settings.projectDir).filter((id) => clusters?.includes(id.split('/')[0]!) ?? true);
+    const acknowledged = new Set([...listed, ...(call.values('acknowledge') ?? [])]);
+    const report = compare(base, new Map(Object.entries(files)), { name, clusters, acknowledged });
+    print(FORMATS[call.value('format') ?? 'text']!(report));
+    const found = new Set(report.hazards.map(({ id }) => id));
+    for (const id of acknowledged) {
+      if (!found.has(id)) printError(`note: no hazard has the acknowledged id ${printable(id)}\n  fix: correct it, or remove it once merged`);
+    }
+    return openHazards(report).length > 0 ? 1 : 0;
+  },
+};

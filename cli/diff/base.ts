@@ -1,0 +1,109 @@
+// The output to compare with: a folder at a Git ref, or a folder as it is on disk.
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { dirname, join, relative, resolve, sep } from 'node:path';
+import { SlipwayError } from '../../synth/problems';
+import { RECORD_FILE } from '../../synth/record';
+import { decodeText, readText } from '../../synth/yaml/read';
+
+/** Text by path inside the output folder. */
+export type Files = ReadonlyMap<string, string>;
+
+export interface Base {
+  readonly files: Files;
+  /** The commit whose files these are. */
+  readonly commit?: string;
+}
+
+/** Reads the given paths, in their order. */
+type Reader = (paths: readonly string[]) => string[];
+
+export function baseOnDisk(folder: string): Base {
+  requireFolder(folder);
+  const paths = readdirSync(folder)
+    .filter((name) => !name.startsWith('.') && name !== 'node_modules' && isFolder(join(folder, name)))
+    .flatMap((name) => readdirSync(join(folder, name), { recursive: true, encoding: 'utf8' }).map((path) => join(name, path)))
+    .map((path) => path.replaceAll(sep, '/'));
+  return { files: ownFiles(paths, (wanted) => wanted.map((path) => readText(join(folder, path)))) };
+}
+
+export function requireFolder(folder: string): void {
+  if (isFolder(folder)) return;
+  throw new SlipwayError('there is no such folder', "give --base the other checkout's output folder", folder);
+}
+
+function isFolder(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+}
+
+/** The folder need not exist, on disk or at the ref. */
+export function baseInGit(folder: string, ref: string): Base {
+  let cwd = resolve(folder);
+  while (!existsSync(cwd)) cwd = dirname(cwd);
+  const prefix = cwd === resolve(folder) ? '' : `${relative(cwd, folder).replaceAll(sep, '/')}/`;
+  const commit = commitOf(cwd, ref);
+  if (!commit) return { files: new Map() };
+  const blobs = new Map<string, string>();
+  for (const line of git(cwd, ['ls-tree', '-r', '-z', commit, '--', prefix || '.']).toString().split('\0')) {
+    const [, id, path] = /^100\d+ blob (\w+)\t(.+)$/s.exec(line) ?? [];
+    if (id && path) blobs.set(path.slice(prefix.length), id);
+  }
+  const read: Reader = (paths) => {
+    const output = git(cwd, ['cat-file', '--batch'], paths.map((path) => `${blobs.get(path)}\n`).join(''));
+    let offset = 0;
+    return paths.map((path) => {
+      const start = output.indexOf('\n', offset) + 1;
+      const size = Number(output.toString('latin1', offset, start).split(' ')[2]);
+      if (!Number.isInteger(size)) throw new SlipwayError('Git lacks this file', 'fetch the commit again', `${ref}:${path}`);
+      offset = start + size + 1;
+      return decodeText(output.subarray(start, start + size), `${ref}:${path}`);
+    });
+  };
+  return { files: ownFiles([...blobs.keys()], read), commit };
+}
+
+/** Undefined on a branch that has no commit yet. */
+function commitOf(cwd: string, ref: string): string | undefined {
+  git(cwd, ['rev-parse', '--git-dir']);
+  const found = tryGit(cwd, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
+  if (found.status === 0 && /^\w+\s*$/.test(found.stdout.toString())) return found.stdout.toString().trim();
+  if (ref === 'HEAD' && tryGit(cwd, ['symbolic-ref', '--quiet', 'HEAD']).status === 0) return undefined;
+  throw new SlipwayError(
+    `Git knows no commit ${JSON.stringify(ref)}`,
+    "correct the ref, or fetch it: a checkout in CI often has only one commit, and needs 'git fetch origin main'",
+  );
+}
+
+function tryGit(cwd: string, args: readonly string[], input?: string): { status: number | null; stdout: Buffer; stderr: Buffer } {
+  const result = spawnSync('git', ['--literal-pathspecs', ...args], { cwd, input, maxBuffer: Infinity });
+  if (!result.error) return result;
+  throw new SlipwayError(`git cannot be run: ${result.error.message}`, 'install Git, or name a folder with --base');
+}
+
+function git(cwd: string, args: readonly string[], input?: string): Buffer {
+  const { status, stdout, stderr } = tryGit(cwd, args, input);
+  if (status === 0) return stdout;
+  throw new SlipwayError(
+    `Git says: ${stderr.toString().split('\n')[0]}`,
+    "run this in a Git repository ('git init' makes one), or name a folder to compare with by --base",
+    cwd,
+  );
+}
+
+/** The files that synth wrote. It leaves all others alone, so they are no part of a diff. */
+function ownFiles(paths: readonly string[], read: Reader): Files {
+  const byCluster = new Map<string, Set<string>>();
+  for (const path of paths) {
+    const [cluster = '', ...rest] = path.split('/');
+    byCluster.set(cluster, (byCluster.get(cluster) ?? new Set<string>()).add(rest.join('/')));
+  }
+  const own = [...byCluster].flatMap(([cluster, present]) => {
+    let listed: string[] = [];
+    if (present.has(RECORD_FILE)) listed = read([`${cluster}/${RECORD_FILE}`])[0]!.split(/\s+/);
+    // A copy may have lost the record, whose name starts with a dot. Hazards must still be seen then.
+    else if (present.has('_bootstrap/README.md')) listed = [...present].filter((path) => /^[^/]+\/[^/]+\.(yaml|md|json)$/.test(path));
+    return listed.filter((path) => present.has(path)).map((path) => `${cluster}/${path}`);
+  });
+  const texts = read(own);
+  return new Map(own.map((path, index) => [path, texts[index]!.replaceAll('\r\n', '\n')]));
+}

@@ -1,0 +1,87 @@
+// From two sets of files to a report. It reads nothing else.
+import { labelOf } from '../../synth/manifest';
+import { compareText } from '../../synth/names';
+import { KUSTOMIZATION_FILE } from '../../synth/serialize';
+import type { Base, Files } from './base';
+import { Comparison } from './comparison';
+import { compareObjects } from './fields';
+import { dataHazards } from './hazards/data';
+import { hostHazards } from './hazards/hosts';
+import { moveHazards } from './hazards/moves';
+import { refusals } from './hazards/refused';
+import { type FileChange, type Finding, type Hazard, HAZARD_RULES, type ObjectChange, type Report, REPORT_VERSION } from './report';
+import { restartsIn } from './restarts';
+import { folderOf, isObjectFile, Snapshot } from './snapshot';
+
+const RULES = [dataHazards, refusals, moveHazards, hostHazards];
+const RULE_ORDER = Object.keys(HAZARD_RULES);
+
+export interface CompareOptions {
+  /** How messages call the base. */
+  readonly name: string;
+  /** @default - those of both sides */
+  readonly clusters?: readonly string[];
+  /** Ids of hazards. */
+  readonly acknowledged?: ReadonlySet<string>;
+}
+
+export function compare(base: Base, files: Files, { name, clusters, acknowledged }: CompareOptions): Report {
+  const [before, after] = [byCluster(base.files), byCluster(files)];
+  const compared = [...new Set(clusters ?? [...before.keys(), ...after.keys()])].sort().map((cluster) => {
+    const sideOf = (side: typeof before, origin: string): Snapshot => new Snapshot(side.get(cluster) ?? new Map(), `${origin}${cluster}/`);
+    return { cluster, comparison: new Comparison(sideOf(before, `${name}:`), sideOf(after, '')) };
+  });
+  const hazards = compared.flatMap(({ cluster, comparison }) =>
+    RULES.flatMap((rule) => rule(comparison)).map((finding) => hazardOf(cluster, finding, acknowledged)),
+  );
+  return {
+    version: REPORT_VERSION,
+    base: name,
+    commit: base.commit,
+    emptyBase: base.files.size === 0,
+    hazards: hazards.sort((a, b) => RULE_ORDER.indexOf(a.rule) - RULE_ORDER.indexOf(b.rule) || compareText(a.id, b.id)),
+    restarts: compared.flatMap(({ cluster, comparison }) => restartsIn(comparison).map((restart) => ({ cluster, ...restart }))),
+    changes: compared.flatMap(({ cluster, comparison }) => changesIn(cluster, comparison)),
+    files: compared.flatMap(({ cluster, comparison }) => otherFilesIn(cluster, comparison)),
+  };
+}
+
+function byCluster(files: Files): Map<string, Map<string, string>> {
+  const clusters = new Map<string, Map<string, string>>();
+  for (const [path, text] of files) {
+    const cluster = folderOf(path);
+    clusters.set(cluster, (clusters.get(cluster) ?? new Map<string, string>()).set(path.slice(cluster.length + 1), text));
+  }
+  return clusters;
+}
+
+function hazardOf(cluster: string, { detail, ...finding }: Finding, acknowledged?: ReadonlySet<string>): Hazard {
+  // An id needs no quotes in a shell or in YAML.
+  const id = [cluster, finding.rule, finding.subject, ...(detail ? [detail] : [])]
+    .join('/')
+    .replace(/[^\w./@-]/gu, (character) => `%${Buffer.from(character).toString('hex')}`);
+  return { id, cluster, ...finding, blocking: HAZARD_RULES[finding.rule], acknowledged: acknowledged?.has(id) ?? false };
+}
+
+function changesIn(cluster: string, { pairs }: Comparison): ObjectChange[] {
+  const changes = pairs.flatMap(({ before, after }): ObjectChange[] => {
+    const { manifest, folder: unit } = (after ?? before)!;
+    const head = { cluster, unit, object: labelOf(manifest) };
+    const fields = compareObjects(before?.manifest, after?.manifest);
+    if (!before || !after) return [{ ...head, change: after ? 'added' : 'removed', fields }];
+    if (before.folder !== unit) return [{ ...head, change: 'moved', fromUnit: before.folder, fields }];
+    return fields.length > 0 ? [{ ...head, change: 'changed', fields }] : [];
+  });
+  return changes.sort((a, b) => compareText(a.unit, b.unit) || compareText(a.object, b.object));
+}
+
+function otherFilesIn(cluster: string, { before, after }: Comparison): FileChange[] {
+  return [...new Set([...before.files.keys(), ...after.files.keys()])]
+    .filter((path) => !isObjectFile(path) && !path.endsWith(`/${KUSTOMIZATION_FILE}`))
+    .filter((path) => before.files.get(path) !== after.files.get(path))
+    .sort()
+    .map((path) => ({
+      path: `${cluster}/${path}`,
+      change: !before.files.has(path) ? 'added' : after.files.has(path) ? 'changed' : 'removed',
+    }));
+}

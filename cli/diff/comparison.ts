@@ -1,0 +1,50 @@
+import { type Applier, type Appliers, appliersOf, isProtected } from './appliers';
+import { type Pair, pairsOf, type Placed, type Snapshot } from './snapshot';
+
+/** An object that both sides have. */
+export type Kept = Required<Pair>;
+
+/** The two sides of one cluster, and what the hazard rules ask of them. */
+export class Comparison {
+  readonly pairs: readonly Pair[];
+  readonly kept: readonly Kept[];
+  readonly added: readonly Placed[];
+  readonly removed: readonly Placed[];
+  private known?: { readonly before: Appliers; readonly after: Appliers };
+
+  constructor(
+    readonly before: Snapshot,
+    readonly after: Snapshot,
+  ) {
+    this.pairs = pairsOf(before, after);
+    this.kept = this.pairs.filter((pair): pair is Kept => Boolean(pair.before && pair.after));
+    this.added = this.pairs.flatMap((pair) => (pair.before ? [] : (pair.after ?? [])));
+    this.removed = this.pairs.flatMap((pair) => (pair.after ? [] : (pair.before ?? [])));
+  }
+
+  get appliers(): { readonly before: Appliers; readonly after: Appliers } {
+    return (this.known ??= { before: appliersOf(this.before), after: appliersOf(this.after) });
+  }
+
+  /** The folder's applier, if the same one is still there. */
+  survivorOf(folder: string): Applier | undefined {
+    const now = this.appliers.after.get(folder);
+    return now?.label === this.appliers.before.get(folder)?.label ? now : undefined;
+  }
+
+  /** Whether the tool deletes an object of the base once its applier no longer has it. */
+  deletes({ manifest, folder }: Placed): boolean {
+    const applier = this.appliers.before.get(folder);
+    // Without `_gitops/`, the root fails to read its folder, and prunes nothing.
+    if (!applier || this.appliers.after.size === 0) return false;
+    const survivor = this.survivorOf(folder);
+    if (!survivor) return applier.cascades && !isProtected(manifest, applier.tool, 'cascade');
+    // The unit may see the commit before the root has changed its settings.
+    return (applier.prunes || survivor.prunes) && !isProtected(manifest, applier.tool, 'prune');
+  }
+
+  /** Whether another Application or Kustomization takes the object over. */
+  changesHands({ before, after }: Kept): boolean {
+    return before.folder !== after.folder || (this.appliers.before.has(before.folder) && !this.survivorOf(before.folder));
+  }
+}

@@ -1,0 +1,181 @@
+// The updates that the API server refuses, by kind.
+import { amountOf } from '../../../synth/check/server/formats';
+import { CRD } from '../../../synth/kinds';
+import { type Fields, fieldsAt, isFields, listAt, type Manifest, textAt, valueAt } from '../../../synth/manifest';
+import { compareText } from '../../../synth/names';
+import type { Applier } from '../appliers';
+import type { Snapshot } from '../snapshot';
+
+export interface Update {
+  readonly before: Manifest;
+  readonly after: Manifest;
+  readonly applier: Applier | undefined;
+  /** The rest of the cluster, after the change. */
+  readonly cluster: () => Snapshot;
+}
+
+export interface Restriction {
+  readonly field: string;
+  /** Completes the field's name to a sentence; false if the update is allowed. */
+  readonly refuses: (update: Update) => string | false;
+  readonly fix: string;
+}
+
+const RENAME = 'undo the change, or give the object a new name so that it is made anew';
+const ORPHAN = "undo the change, or run 'kubectl delete --cascade=orphan' on it after the merge, which keeps its pods and claims";
+const NEW_CLAIM = 'undo the change, or add a second claim and copy the data over';
+
+/** Text that is equal for values that the API server takes to be equal: it knows no empty or null field. */
+export function canonical(value: unknown): string {
+  const tidy = (part: unknown): unknown => {
+    if (Array.isArray(part)) return part.length > 0 ? part.map(tidy) : undefined;
+    if (!isFields(part)) return part ?? undefined;
+    const entries = Object.entries(part).map(([key, field]) => [key, tidy(field)] as const);
+    const filled = entries.filter(([, field]) => field !== undefined).sort(([a], [b]) => compareText(a, b));
+    return filled.length > 0 ? Object.fromEntries(filled) : undefined;
+  };
+  return JSON.stringify(tidy(value)) ?? '';
+}
+
+/** `complete` fills in what the API server would. */
+function fixed(field: string, fix = RENAME, complete = (value: unknown): unknown => value): Restriction {
+  const read = (manifest: Manifest): string => canonical(complete(valueAt(manifest, ...field.split('.'))));
+  return { field, fix, refuses: ({ before, after }) => read(before) !== read(after) && 'cannot change' };
+}
+
+function orElse(fallback: unknown): (value: unknown) => unknown {
+  return (value) => value ?? fallback;
+}
+
+/** For a field that the cluster fills in with a value that Git does not know. */
+function fixedOnceStated(field: string, fix: string): Restriction {
+  const { refuses } = fixed(field);
+  const isStated = (manifest: Manifest): boolean => valueAt(manifest, ...field.split('.')) !== undefined;
+  return { field, fix, refuses: (update) => isStated(update.before) && isStated(update.after) && refuses(update) };
+}
+
+function sizeOf(claim: unknown): number {
+  const size = valueAt(claim, 'spec', 'resources', 'requests', 'storage');
+  return amountOf(typeof size === 'string' || typeof size === 'number' ? size : undefined);
+}
+
+function completeTemplates(templates: unknown): unknown {
+  return listAt({ templates }, 'templates').map((template) => ({
+    metadata: template.metadata,
+    spec: { volumeMode: 'Filesystem', ...fieldsAt(template, 'spec'), resources: sizeOf(template) },
+  }));
+}
+
+const CLAIM_CLASS: Restriction = {
+  field: 'spec.storageClassName',
+  fix: NEW_CLAIM,
+  refuses: ({ before, after }) => {
+    const [was, is] = [before, after].map((claim) => textAt(claim, 'spec', 'storageClassName'));
+    if (was === is) return false;
+    return was === undefined ? `cannot change, and the claim got the default class: this works only if that was '${is}'` : 'cannot change';
+  },
+};
+
+const CLAIM_SIZE: Restriction = {
+  field: 'spec.resources.requests.storage',
+  fix: NEW_CLAIM,
+  refuses: ({ before, after, cluster }) => {
+    if (sizeOf(after) <= sizeOf(before)) return sizeOf(after) < sizeOf(before) && 'cannot shrink';
+    const name = textAt(after, 'spec', 'storageClassName');
+    const known = cluster().ofKind('StorageClass.storage.k8s.io').find(({ manifest }) => manifest.metadata.name === name);
+    return known !== undefined && known.manifest.allowVolumeExpansion !== true && `cannot grow: the class '${name}' does not allow it`;
+  },
+};
+
+/** A Secret's bytes are the same in `data` and in `stringData`. */
+function contentOf(manifest: Manifest): string {
+  const encoded = Object.entries(fieldsAt(manifest, 'stringData') ?? {}).map(([key, text]) => [key, Buffer.from(String(text)).toString('base64')]);
+  const data: Fields = { ...fieldsAt(manifest, 'data'), ...Object.fromEntries(encoded) };
+  return canonical([data, manifest.binaryData]);
+}
+
+const FROZEN: readonly Restriction[] = [
+  {
+    field: 'data',
+    fix: RENAME,
+    refuses: ({ before, after }) =>
+      before.immutable === true && contentOf(before) !== contentOf(after) && 'cannot change, since the object is immutable',
+  },
+  { field: 'immutable', fix: RENAME, refuses: ({ before, after }) => before.immutable === true && after.immutable !== true && 'cannot be unset' },
+];
+
+const CLUSTER_IP: Restriction = {
+  field: 'spec.clusterIP',
+  fix: RENAME,
+  refuses: ({ before, after }) => {
+    if ([before, after].some((service) => textAt(service, 'spec', 'type') === 'ExternalName')) return false;
+    const [was, is] = [before, after].map((service) => textAt(service, 'spec', 'clusterIP'));
+    return Boolean(is) && was !== is && 'cannot change';
+  },
+};
+
+const TO_RECREATE: Restriction = {
+  field: 'spec.strategy',
+  fix: 'first merge a change that states both fields of strategy.rollingUpdate, so that the applier owns them',
+  refuses: ({ before, after, applier }) => {
+    const [was, is] = [before, after].map((deployment) => textAt(deployment, 'spec', 'strategy', 'type'));
+    const stated = Object.keys(fieldsAt(before, 'spec', 'strategy', 'rollingUpdate') ?? {}).length;
+    return (
+      applier?.tool !== 'argocd' &&
+      was !== 'Recreate' &&
+      is === 'Recreate' &&
+      stated < 2 &&
+      'cannot become Recreate by server-side apply, which leaves the defaults of rollingUpdate in place'
+    );
+  },
+};
+
+const STORED_VERSION: Restriction = {
+  field: 'spec.versions',
+  fix: 'keep the version with served: false until its objects are migrated and it has left status.storedVersions',
+  refuses: ({ before, after }) => {
+    const stored = textAt(listAt(before, 'spec', 'versions').find(({ storage }) => storage === true), 'name');
+    const stays = listAt(after, 'spec', 'versions').some(({ name }) => name === stored);
+    return stored !== undefined && !stays && `cannot lose ${stored}, in which objects are stored`;
+  },
+};
+
+const SELECTOR = fixed('spec.selector', 'keep the old selector, or give the workload a new name so that it is made anew');
+const ROLE = fixed('roleRef', RENAME, (role) => [textAt(role, 'kind'), textAt(role, 'name')]);
+const VOLUME_MODE = fixed('spec.volumeMode', NEW_CLAIM, orElse('Filesystem'));
+
+export const RESTRICTIONS: Readonly<Record<string, readonly Restriction[]>> = {
+  'Deployment.apps': [SELECTOR, TO_RECREATE],
+  'DaemonSet.apps': [SELECTOR],
+  'ReplicaSet.apps': [SELECTOR],
+  'StatefulSet.apps': [
+    fixed('spec.selector', ORPHAN),
+    fixed('spec.volumeClaimTemplates', ORPHAN, completeTemplates),
+    fixed('spec.serviceName', ORPHAN),
+    fixed('spec.podManagementPolicy', ORPHAN, orElse('OrderedReady')),
+  ],
+  'Job.batch': [fixed('spec.template'), fixed('spec.completionMode', RENAME, orElse('NonIndexed'))],
+  PersistentVolumeClaim: [
+    CLAIM_CLASS,
+    CLAIM_SIZE,
+    VOLUME_MODE,
+    fixed('spec.accessModes', NEW_CLAIM),
+    fixed('spec.selector', NEW_CLAIM),
+    fixedOnceStated('spec.volumeName', NEW_CLAIM),
+  ],
+  PersistentVolume: [VOLUME_MODE, ...['csi.driver', 'csi.volumeHandle', 'hostPath.path', 'local.path', 'nfs'].map((source) => fixed(`spec.${source}`))],
+  'RoleBinding.rbac.authorization.k8s.io': [ROLE],
+  'ClusterRoleBinding.rbac.authorization.k8s.io': [ROLE],
+  ConfigMap: FROZEN,
+  Secret: [...FROZEN, fixed('type', RENAME, orElse('Opaque'))],
+  Service: [CLUSTER_IP],
+  'StorageClass.storage.k8s.io': [
+    fixed('provisioner'),
+    fixed('parameters'),
+    fixed('reclaimPolicy', RENAME, orElse('Delete')),
+    fixed('volumeBindingMode', RENAME, orElse('Immediate')),
+  ],
+  'PriorityClass.scheduling.k8s.io': [fixed('value')],
+  'IngressClass.networking.k8s.io': [fixed('spec.controller')],
+  [CRD]: [fixed('spec.scope', 'undo the change'), STORED_VERSION],
+};

@@ -1,0 +1,108 @@
+// Objects that another Application or Kustomization takes over. The old one may delete them first.
+import { labelOf, textAt } from '../../../synth/manifest';
+import { containersOf, podSpecOf } from '../../../synth/pods';
+import { countOf } from '../../../synth/problems';
+import type { Comparison } from '../comparison';
+import type { Finding } from '../report';
+import { folderOf, isObjectFile, type Placed, type Snapshot } from '../snapshot';
+
+export function moveHazards(comparison: Comparison): Finding[] {
+  const renames = renamedFolders(comparison);
+  const moved = comparison.kept.filter(({ before, after }) => before.folder !== after.folder);
+  return [
+    ...[...renames].map(([from, to]) => renameOf(comparison, from, to)),
+    ...renamedAppliers(comparison),
+    ...moved
+      .filter(({ before, after }) => renames.get(before.folder) !== after.folder)
+      .map(({ before, after }): Finding => {
+        const event = `it moves from ${before.folder} to ${after.folder}`;
+        return { rule: 'object-moved', subject: labelOf(before.manifest), ...handover(event, before.folder, comparison.deletes(before)) };
+      }),
+  ];
+}
+
+function handover(event: string, folder: string, isAtRisk: boolean): Pick<Finding, 'cause' | 'fix' | 'steps'> {
+  if (!isAtRisk) return { cause: `${event}; nothing is deleted on the way`, fix: 'merge it as it is' };
+  const [unit = folder] = folder.split('.');
+  const holder = unit.startsWith('_') ? 'the Cluster' : `the unit ${unit}`;
+  return {
+    cause: `${event}; the old unit may delete what the new one has yet to take over, which is an outage`,
+    fix: 'make the change in three merges',
+    steps: [
+      `Set sync: { prune: false } on ${holder}, and change nothing else. Merge, and wait until it is synced.`,
+      'Make this change, and keep prune: false. Merge, and wait until it is synced.',
+      'Remove prune: false, and merge.',
+    ],
+  };
+}
+
+function objectsOf(snapshot: Snapshot, folder: string): Placed[] {
+  return [...snapshot.files.keys()].filter((path) => folderOf(path) === folder).flatMap((path) => snapshot.objectsIn(path));
+}
+
+function renameOf(comparison: Comparison, from: string, to: string): Finding {
+  const subject = from;
+  const event = `the unit is renamed to ${to}`;
+  const handedOver = comparison.kept.filter(({ before }) => before.folder === from);
+  if (handedOver.length > 0) {
+    return { rule: 'unit-renamed', subject, ...handover(event, from, handedOver.some(({ before }) => comparison.deletes(before))) };
+  }
+  const count = countOf(comparison.removed.filter(({ folder }) => folder === from).length, 'object');
+  return {
+    rule: 'unit-renamed',
+    subject,
+    cause: `${event}, and names or namespaces with it: ${count} will be replaced by new ones`,
+    fix: 'keep the old id, or make the change in three merges',
+    steps: [
+      `Add ${to} beside ${from}, on hosts of its own. Merge, and wait until it is ready.`,
+      `Copy any data from ${from} to ${to}, and move the hosts over. Merge.`,
+      `Remove ${from}, and merge.`,
+    ],
+  };
+}
+
+/** The folder stays, but its Application or Kustomization is another, as with a new `namePrefix` or a new tool. */
+function renamedAppliers(comparison: Comparison): Finding[] {
+  if (!comparison.removed.some(({ folder }) => folder === '_gitops')) return [];
+  const { before, after } = comparison.appliers;
+  return [...before].flatMap(([folder, { label }]): Finding[] => {
+    const successor = after.get(folder);
+    if (!successor || successor.label === label) return [];
+    const isAtRisk = objectsOf(comparison.before, folder).some((placed) => comparison.deletes(placed));
+    return [{ rule: 'unit-renamed', subject: folder, ...handover(`${label} is replaced by ${successor.label}`, folder, isAtRisk) }];
+  });
+}
+
+/** A folder that goes and one that comes are one unit if they share an object, or else the same kinds and images. */
+function renamedFolders({ before, after, kept, added, removed }: Comparison): Map<string, string> {
+  const [was, is] = [before, after].map(({ files }) => new Set([...files.keys()].filter(isObjectFile).map(folderOf)));
+  const isGone = (folder: string): boolean => !is!.has(folder) && !folder.startsWith('_');
+  const isNew = (folder: string): boolean => !was!.has(folder) && !folder.startsWith('_');
+  const renames = new Map<string, string>();
+  for (const pair of kept) {
+    if (isGone(pair.before.folder) && isNew(pair.after.folder)) renames.set(pair.before.folder, pair.after.folder);
+  }
+  const taken = new Set(renames.values());
+  const come = foldersByShape(added.filter(({ folder }) => isNew(folder) && !taken.has(folder)));
+  for (const [shape, from] of foldersByShape(removed.filter(({ folder }) => isGone(folder) && !renames.has(folder)))) {
+    const to = come.get(shape);
+    if (from && to) renames.set(from, to);
+  }
+  return renames;
+}
+
+/** Undefined for a shape that several folders have. */
+function foldersByShape(objects: readonly Placed[]): Map<string, string | undefined> {
+  const parts = new Map<string, string[]>();
+  for (const { manifest, folder } of objects) {
+    const images = containersOf(podSpecOf(manifest) ?? {}).map((container) => textAt(container, 'image'));
+    const name = manifest.metadata.name.replace(folder.split('.')[0]!, '');
+    parts.set(folder, [...(parts.get(folder) ?? []), `${manifest.kind} ${images.length > 0 ? images.join() : name}`]);
+  }
+  const folders = new Map<string, string | undefined>();
+  for (const [folder, list] of parts) {
+    const shape = list.sort().join('\n');
+    folders.set(shape, folders.has(shape) ? undefined : folder);
+  }
+  return folders;
+}

@@ -1,0 +1,85 @@
+// One cluster's output on one side of a diff. Files are parsed only when something asks for them.
+import { groupKindOf, identityOf, type Manifest, textAt } from '../../synth/manifest';
+import { KUSTOMIZATION_FILE } from '../../synth/serialize';
+import { parseYaml } from '../../synth/yaml/read';
+import type { Files } from './base';
+
+/** An object, and the folder that holds it: a unit, or under Flux one phase of a unit. */
+export interface Placed {
+  readonly manifest: Manifest;
+  readonly folder: string;
+}
+
+/** An object that differs between the two sides. At least one of the two is there. */
+export interface Pair {
+  readonly before?: Placed;
+  readonly after?: Placed;
+}
+
+export function isObjectFile(path: string): boolean {
+  return /^(?!_nodes\/)[^/]+\/[^/]+\.yaml$/.test(path) && !path.endsWith(`/${KUSTOMIZATION_FILE}`);
+}
+
+export function folderOf(path: string): string {
+  return path.slice(0, path.indexOf('/'));
+}
+
+export class Snapshot {
+  private readonly parsed = new Map<string, Placed[]>();
+  private readonly byKind = new Map<string, Placed[]>();
+
+  constructor(
+    /** By path inside the cluster's folder. */
+    readonly files: Files,
+    /** Goes in front of a path in messages. */
+    private readonly origin: string,
+  ) {}
+
+  objectsIn(path: string): Placed[] {
+    let objects = this.parsed.get(path);
+    if (!objects) {
+      const documents = isObjectFile(path) ? parseYaml(this.files.get(path) ?? '', this.origin + path) : [];
+      objects = documents.flatMap(({ value }) => (isManifest(value) ? [{ manifest: value, folder: folderOf(path) }] : []));
+      this.parsed.set(path, objects);
+    }
+    return objects;
+  }
+
+  /** `wanted` is asked about each file's kind, in lower case, which starts its name. */
+  objectsWhere(wanted: (kind: string) => boolean): Placed[] {
+    const paths = [...this.files.keys()].filter((path) => wanted(path.slice(path.indexOf('/') + 1, path.indexOf('-', path.indexOf('/')))));
+    return paths.flatMap((path) => this.objectsIn(path));
+  }
+
+  ofKind(groupKind: string): Placed[] {
+    let objects = this.byKind.get(groupKind);
+    if (!objects) {
+      const stem = groupKind.split('.')[0]!.toLowerCase();
+      objects = this.objectsWhere((kind) => kind === stem).filter(({ manifest }) => groupKindOf(manifest) === groupKind);
+      this.byKind.set(groupKind, objects);
+    }
+    return objects;
+  }
+}
+
+function isManifest(value: unknown): value is Manifest {
+  return Boolean(textAt(value, 'apiVersion') && textAt(value, 'kind') && textAt(value, 'metadata', 'name'));
+}
+
+/** Matches the objects of the files that differ by their identity, wherever they lie. */
+export function pairsOf(before: Snapshot, after: Snapshot): Pair[] {
+  const pairs = new Map<string, Pair>();
+  for (const [side, own, other] of [
+    ['before', before, after],
+    ['after', after, before],
+  ] as const) {
+    for (const [path, text] of own.files) {
+      if (other.files.get(path) === text) continue;
+      for (const placed of own.objectsIn(path)) {
+        const identity = identityOf(placed.manifest);
+        pairs.set(identity, { ...pairs.get(identity), [side]: placed });
+      }
+    }
+  }
+  return [...pairs.keys()].sort().map((identity) => pairs.get(identity)!);
+}
