@@ -42,7 +42,8 @@ export const diff: Command = {
     if (folder !== undefined) requireFolder(folder);
     const { problems, files = {}, outdir, settings } = requireSuccess(runApp({ mode: 'render', clusters }));
     for (const problem of problems) printError(formatProblem(problem));
-    const base = folder !== undefined && ref === undefined ? baseOnDisk(folder) : baseInGit(folder ?? outdir, ref ?? 'HEAD');
+    const base =
+      folder !== undefined && ref === undefined ? baseOnDisk(folder) : baseInGit(folder ?? outdir, ref ?? 'HEAD');
     const name = folder !== undefined && ref !== undefined ? `${folder} at ${ref}` : (folder ?? ref ?? 'HEAD');
     const listed = readAcknowledged(settings.projectDir).filter((id) => clusters?.includes(id.split('/')[0]!) ?? true);
     const acknowledged = new Set([...listed, ...(call.values('acknowledge') ?? [])]);
@@ -50,7 +51,10 @@ export const diff: Command = {
     print(FORMATS[call.value('format') ?? 'text']!(report));
     const found = new Set(report.hazards.map(({ id }) => id));
     for (const id of acknowledged) {
-      if (!found.has(id)) printError(`note: no hazard has the acknowledged id ${printable(id)}\n  fix: correct it, or remove it once merged`);
+      if (!found.has(id))
+        printError(
+          `note: no hazard has the acknowledged id ${printable(id)}\n  fix: correct it, or remove it once merged`,
+        );
     }
     return openHazards(report).length > 0 ? 1 : 0;
   },

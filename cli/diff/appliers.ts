@@ -59,19 +59,25 @@ function hasArgoOption(manifest: Manifest, option: string): boolean {
 
 /** Flux takes its settings from labels and annotations alike. */
 function hasFluxSetting({ metadata }: Manifest, name: string, value: string): boolean {
-  return ['annotations', 'labels'].some((place) => textAt(metadata, place, `kustomize.toolkit.fluxcd.io/${name}`) === value);
+  return ['annotations', 'labels'].some(
+    (place) => textAt(metadata, place, `kustomize.toolkit.fluxcd.io/${name}`) === value,
+  );
 }
 
 /** Whether the object outlives its removal from Git (`prune`), or that of its unit (`cascade`). */
 export function isProtected(manifest: Manifest, tool: Applier['tool'], from: 'prune' | 'cascade'): boolean {
   if (tool === 'flux') return hasFluxSetting(manifest, 'prune', 'disabled');
   const keptByHelm = textAt(manifest.metadata, 'annotations', 'helm.sh/resource-policy') === 'keep';
-  return from === 'prune' ? hasArgoOption(manifest, 'Prune=false') : hasArgoOption(manifest, 'Delete=false') || keptByHelm;
+  return from === 'prune'
+    ? hasArgoOption(manifest, 'Prune=false')
+    : hasArgoOption(manifest, 'Delete=false') || keptByHelm;
 }
 
 /** Whether the tool deletes and recreates the object where an update is refused. */
 export function isRecreated(manifest: Manifest, applier: Applier | undefined): boolean {
   if (applier?.tool === 'flux') return applier.forces || hasFluxSetting(manifest, 'force', 'enabled');
-  const isHook = ['argocd.argoproj.io/hook', 'helm.sh/hook'].some((key) => textAt(manifest.metadata, 'annotations', key));
+  const isHook = ['argocd.argoproj.io/hook', 'helm.sh/hook'].some((key) =>
+    textAt(manifest.metadata, 'annotations', key),
+  );
   return applier !== undefined && (isHook || hasArgoOption(manifest, 'Force=true'));
 }

@@ -22,7 +22,9 @@ export function baseOnDisk(folder: string): Base {
   requireFolder(folder);
   const paths = readdirSync(folder)
     .filter((name) => !name.startsWith('.') && name !== 'node_modules' && isFolder(join(folder, name)))
-    .flatMap((name) => readdirSync(join(folder, name), { recursive: true, encoding: 'utf8' }).map((path) => join(name, path)))
+    .flatMap((name) =>
+      readdirSync(join(folder, name), { recursive: true, encoding: 'utf8' }).map((path) => join(name, path)),
+    )
     .map((path) => path.replaceAll(sep, '/'));
   return { files: ownFiles(paths, (wanted) => wanted.map((path) => readText(join(folder, path)))) };
 }
@@ -44,7 +46,9 @@ export function baseInGit(folder: string, ref: string): Base {
   const commit = commitOf(cwd, ref);
   if (!commit) return { files: new Map() };
   const blobs = new Map<string, string>();
-  for (const line of git(cwd, ['ls-tree', '-r', '-z', commit, '--', prefix || '.']).toString().split('\0')) {
+  for (const line of git(cwd, ['ls-tree', '-r', '-z', commit, '--', prefix || '.'])
+    .toString()
+    .split('\0')) {
     const [, id, path] = /^100\d+ blob (\w+)\t(.+)$/s.exec(line) ?? [];
     if (id && path) blobs.set(path.slice(prefix.length), id);
   }
@@ -54,7 +58,8 @@ export function baseInGit(folder: string, ref: string): Base {
     return paths.map((path) => {
       const start = output.indexOf('\n', offset) + 1;
       const size = Number(output.toString('latin1', offset, start).split(' ')[2]);
-      if (!Number.isInteger(size)) throw new SlipwayError('Git lacks this file', 'fetch the commit again', `${ref}:${path}`);
+      if (!Number.isInteger(size))
+        throw new SlipwayError('Git lacks this file', 'fetch the commit again', `${ref}:${path}`);
       offset = start + size + 1;
       return decodeText(output.subarray(start, start + size), `${ref}:${path}`);
     });
@@ -74,7 +79,11 @@ function commitOf(cwd: string, ref: string): string | undefined {
   );
 }
 
-function tryGit(cwd: string, args: readonly string[], input?: string): { status: number | null; stdout: Buffer; stderr: Buffer } {
+function tryGit(
+  cwd: string,
+  args: readonly string[],
+  input?: string,
+): { status: number | null; stdout: Buffer; stderr: Buffer } {
   const result = spawnSync('git', ['--literal-pathspecs', ...args], { cwd, input, maxBuffer: Infinity });
   if (!result.error) return result;
   throw new SlipwayError(`git cannot be run: ${result.error.message}`, 'install Git, or name a folder with --base');
@@ -101,7 +110,8 @@ function ownFiles(paths: readonly string[], read: Reader): Files {
     let listed: string[] = [];
     if (present.has(RECORD_FILE)) listed = read([`${cluster}/${RECORD_FILE}`])[0]!.split(/\s+/);
     // A copy may have lost the record, whose name starts with a dot. Hazards must still be seen then.
-    else if (present.has('_bootstrap/README.md')) listed = [...present].filter((path) => /^[^/]+\/[^/]+\.(yaml|md|json)$/.test(path));
+    else if (present.has('_bootstrap/README.md'))
+      listed = [...present].filter((path) => /^[^/]+\/[^/]+\.(yaml|md|json)$/.test(path));
     return listed.filter((path) => present.has(path)).map((path) => `${cluster}/${path}`);
   });
   const texts = read(own);

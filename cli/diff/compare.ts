@@ -9,7 +9,15 @@ import { dataHazards } from './hazards/data';
 import { hostHazards } from './hazards/hosts';
 import { moveHazards } from './hazards/moves';
 import { refusals } from './hazards/refused';
-import { type FileChange, type Finding, type Hazard, HAZARD_RULES, type ObjectChange, type Report, REPORT_VERSION } from './report';
+import {
+  type FileChange,
+  type Finding,
+  type Hazard,
+  HAZARD_RULES,
+  type ObjectChange,
+  type Report,
+  REPORT_VERSION,
+} from './report';
 import { restartsIn } from './restarts';
 import { folderOf, isObjectFile, Snapshot } from './snapshot';
 
@@ -28,7 +36,8 @@ export interface CompareOptions {
 export function compare(base: Base, files: Files, { name, clusters, acknowledged }: CompareOptions): Report {
   const [before, after] = [byCluster(base.files), byCluster(files)];
   const compared = [...new Set(clusters ?? [...before.keys(), ...after.keys()])].sort().map((cluster) => {
-    const sideOf = (side: typeof before, origin: string): Snapshot => new Snapshot(side.get(cluster) ?? new Map(), `${origin}${cluster}/`);
+    const sideOf = (side: typeof before, origin: string): Snapshot =>
+      new Snapshot(side.get(cluster) ?? new Map(), `${origin}${cluster}/`);
     return { cluster, comparison: new Comparison(sideOf(before, `${name}:`), sideOf(after, '')) };
   });
   const hazards = compared.flatMap(({ cluster, comparison }) =>
@@ -40,7 +49,9 @@ export function compare(base: Base, files: Files, { name, clusters, acknowledged
     commit: base.commit,
     emptyBase: base.files.size === 0,
     hazards: hazards.sort((a, b) => RULE_ORDER.indexOf(a.rule) - RULE_ORDER.indexOf(b.rule) || compareText(a.id, b.id)),
-    restarts: compared.flatMap(({ cluster, comparison }) => restartsIn(comparison).map((restart) => ({ cluster, ...restart }))),
+    restarts: compared.flatMap(({ cluster, comparison }) =>
+      restartsIn(comparison).map((restart) => ({ cluster, ...restart })),
+    ),
     changes: compared.flatMap(({ cluster, comparison }) => changesIn(cluster, comparison)),
     files: compared.flatMap(({ cluster, comparison }) => otherFilesIn(cluster, comparison)),
   };
@@ -50,7 +61,10 @@ function byCluster(files: Files): Map<string, Map<string, string>> {
   const clusters = new Map<string, Map<string, string>>();
   for (const [path, text] of files) {
     const cluster = folderOf(path);
-    clusters.set(cluster, (clusters.get(cluster) ?? new Map<string, string>()).set(path.slice(cluster.length + 1), text));
+    clusters.set(
+      cluster,
+      (clusters.get(cluster) ?? new Map<string, string>()).set(path.slice(cluster.length + 1), text),
+    );
   }
   return clusters;
 }
@@ -60,7 +74,13 @@ function hazardOf(cluster: string, { detail, ...finding }: Finding, acknowledged
   const id = [cluster, finding.rule, finding.subject, ...(detail ? [detail] : [])]
     .join('/')
     .replace(/[^\w./@-]/gu, (character) => `%${Buffer.from(character).toString('hex')}`);
-  return { id, cluster, ...finding, blocking: HAZARD_RULES[finding.rule], acknowledged: acknowledged?.has(id) ?? false };
+  return {
+    id,
+    cluster,
+    ...finding,
+    blocking: HAZARD_RULES[finding.rule],
+    acknowledged: acknowledged?.has(id) ?? false,
+  };
 }
 
 function changesIn(cluster: string, { pairs }: Comparison): ObjectChange[] {

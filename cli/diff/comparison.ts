@@ -45,6 +45,8 @@ export class Comparison {
 
   /** Whether another Application or Kustomization takes the object over. */
   changesHands({ before, after }: Kept): boolean {
-    return before.folder !== after.folder || (this.appliers.before.has(before.folder) && !this.survivorOf(before.folder));
+    return (
+      before.folder !== after.folder || (this.appliers.before.has(before.folder) && !this.survivorOf(before.folder))
+    );
   }
 }

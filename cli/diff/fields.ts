@@ -7,7 +7,9 @@ import type { FieldChange } from './report';
 const LIST_KEYS = ['mountPath', 'name', 'host', 'path', 'key'];
 
 /** Where the secret kinds keep values or ciphertext: in maps whose keys may be shown, and in fields of other shapes. */
-const SECRET_PLACES: Readonly<Record<string, { readonly keyed: readonly string[]; readonly whole: readonly string[] }>> = {
+const SECRET_PLACES: Readonly<
+  Record<string, { readonly keyed: readonly string[]; readonly whole: readonly string[] }>
+> = {
   Secret: { keyed: ['data', 'stringData'], whole: ['sops'] },
   'SealedSecret.bitnami.com': { keyed: ['spec.encryptedData', 'spec.template.data'], whole: ['spec.data'] },
   'ExternalSecret.external-secrets.io': { keyed: ['spec.target.template.data'], whole: [] },

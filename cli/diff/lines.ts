@@ -14,7 +14,10 @@ const MOST_LINES_OF_A_VALUE = 60;
 
 /** Text from a manifest must not start a new line, or steer a terminal. */
 export function printable(text: string): string {
-  return text.replace(/[\p{Cc}\p{Cf}\u2028\u2029]/gu, (character) => `\\u${character.codePointAt(0)!.toString(16).padStart(4, '0')}`);
+  return text.replace(
+    /[\p{Cc}\p{Cf}\u2028\u2029]/gu,
+    (character) => `\\u${character.codePointAt(0)!.toString(16).padStart(4, '0')}`,
+  );
 }
 
 function clip(text: string, from = 0): string {
@@ -63,9 +66,15 @@ function fieldLines({ path, change, before, after, hidden }: FieldChange): Line[
     return [line(`${path}: ${clipBoth(JSON.stringify(before), JSON.stringify(after)).join(' -> ')}`)];
   }
   const edits = changedLines(before, after);
-  const lines = edits.slice(0, MOST_LINES_OF_A_VALUE).map(({ sign, text }): Line => ({ sign, depth: 2, text: clip(text) }));
+  const lines = edits
+    .slice(0, MOST_LINES_OF_A_VALUE)
+    .map(({ sign, text }): Line => ({ sign, depth: 2, text: clip(text) }));
   const rest = edits.length - lines.length;
-  return [line(`${path}:`), ...lines, ...(rest > 0 ? [{ sign: ' ', depth: 2, text: `and ${countOf(rest, 'more line')}` } as const] : [])];
+  return [
+    line(`${path}:`),
+    ...lines,
+    ...(rest > 0 ? [{ sign: ' ', depth: 2, text: `and ${countOf(rest, 'more line')}` } as const] : []),
+  ];
 }
 
 /** By `cluster/unit`. Files that are no objects are listed under their folders too. */
@@ -90,7 +99,8 @@ export function linesByUnit({ changes, files }: Report): Map<string, Line[]> {
 export function summaryOf(report: Report): string {
   const { changes, files, hazards } = report;
   if (changes.length + files.length === 0) return 'No changes';
-  const count = (change: ObjectChange['change']): string => `${changes.filter((one) => one.change === change).length} ${change}`;
+  const count = (change: ObjectChange['change']): string =>
+    `${changes.filter((one) => one.change === change).length} ${change}`;
   const objects = (['added', 'changed', 'moved', 'removed'] as const).map(count).join(', ');
   const blocking = hazards.length > 0 ? `, ${openHazards(report).length} blocking` : '';
   return `${objects}; ${hazards.length > 0 ? countOf(hazards.length, 'hazard') : 'no hazards'}${blocking}`;

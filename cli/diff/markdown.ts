@@ -27,12 +27,20 @@ export function toMarkdown(report: Report): string {
     '## Slipway diff\n',
     `Against ${code(base)}${emptyBase ? ', which has no output yet' : ''}: **${summaryOf(report)}.**`,
     ...section('Hazards', hazards.map(hazardItem)),
-    ...(open.length > 0 ? [`\nTo accept a hazard, list it in ${code(ACKNOWLEDGED_FILE)}:\n\n${codeBlock('yaml', accept)}`] : []),
+    ...(open.length > 0
+      ? [`\nTo accept a hazard, list it in ${code(ACKNOWLEDGED_FILE)}:\n\n${codeBlock('yaml', accept)}`]
+      : []),
     ...section(
       'Restarts',
-      restarts.map(({ cluster, object, effect, reasons }) => `- ${code(object)} in ${code(cluster)} ${effect}: ${prose(reasons.join(', '))}`),
+      restarts.map(
+        ({ cluster, object, effect, reasons }) =>
+          `- ${code(object)} in ${code(cluster)} ${effect}: ${prose(reasons.join(', '))}`,
+      ),
     ),
-    ...section('Changes', units.map(([unit, lines]) => unitBlock(unit, lines))),
+    ...section(
+      'Changes',
+      units.map(([unit, lines]) => unitBlock(unit, lines)),
+    ),
   ];
   let length = 0;
   const fitting = blocks.filter((block) => (length += block.length + 1) <= LONGEST);

@@ -30,7 +30,7 @@ export function restartsIn(comparison: Comparison): Omit<Restart, 'cluster'>[] {
 
 function reasonFor(path: string): string {
   if (path.includes(CONFIG_HASH)) return 'config';
-  if (/^metadata\.annotations\["slipway\/.*(secret|revision)/.test(path)) return 'secret';
+  if (path.includes(SECRETS_REVISION)) return 'secret';
   // The field of a container, or else that of the pod.
   return /^spec\.(?:initC|c)ontainers\[[^\]]*\]\.(\w+)/.exec(path)?.[1] ?? /^\w+\.(\w+)/.exec(path)?.[1] ?? path;
 }

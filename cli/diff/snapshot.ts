@@ -39,7 +39,9 @@ export class Snapshot {
     let objects = this.parsed.get(path);
     if (!objects) {
       const documents = isObjectFile(path) ? parseYaml(this.files.get(path) ?? '', this.origin + path) : [];
-      objects = documents.flatMap(({ value }) => (isManifest(value) ? [{ manifest: value, folder: folderOf(path) }] : []));
+      objects = documents.flatMap(({ value }) =>
+        isManifest(value) ? [{ manifest: value, folder: folderOf(path) }] : [],
+      );
       this.parsed.set(path, objects);
     }
     return objects;
@@ -47,7 +49,9 @@ export class Snapshot {
 
   /** `wanted` is asked about each file's kind, in lower case, which starts its name. */
   objectsWhere(wanted: (kind: string) => boolean): Placed[] {
-    const paths = [...this.files.keys()].filter((path) => wanted(path.slice(path.indexOf('/') + 1, path.indexOf('-', path.indexOf('/')))));
+    const paths = [...this.files.keys()].filter((path) =>
+      wanted(path.slice(path.indexOf('/') + 1, path.indexOf('-', path.indexOf('/')))),
+    );
     return paths.flatMap((path) => this.objectsIn(path));
   }
 
@@ -55,7 +59,9 @@ export class Snapshot {
     let objects = this.byKind.get(groupKind);
     if (!objects) {
       const stem = groupKind.split('.')[0]!.toLowerCase();
-      objects = this.objectsWhere((kind) => kind === stem).filter(({ manifest }) => groupKindOf(manifest) === groupKind);
+      objects = this.objectsWhere((kind) => kind === stem).filter(
+        ({ manifest }) => groupKindOf(manifest) === groupKind,
+      );
       this.byKind.set(groupKind, objects);
     }
     return objects;

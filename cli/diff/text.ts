@@ -20,10 +20,15 @@ export function toText(report: Report): string {
     ...[...linesByUnit(report)].map(([unit, lines]) => [paint('bold', unit), ...lines.map(lineOf)]),
     [
       printable(`Against ${base}${emptyBase ? ', which has no output yet' : ''}: ${summaryOf(report)}.`),
-      ...(openHazards(report).length > 0 ? [`To accept a hazard, pass --acknowledge ID, or list it in ${ACKNOWLEDGED_FILE}.`] : []),
+      ...(openHazards(report).length > 0
+        ? [`To accept a hazard, pass --acknowledge ID, or list it in ${ACKNOWLEDGED_FILE}.`]
+        : []),
     ],
   ];
-  return sections.filter((lines) => lines.length > 0).map((lines) => lines.join('\n')).join('\n\n');
+  return sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
 }
 
 function hazardLines(hazard: Hazard): string[] {
@@ -32,9 +37,11 @@ function hazardLines(hazard: Hazard): string[] {
   const color = ({ blocking: 'red', warning: 'yellow', acknowledged: 'dim' } as const)[status];
   return [
     `  ${paint(color, `${status}:`)} ${printable(`${cluster}: ${subject}: ${cause} [${rule}]`)}`,
-    ...[`fix: ${fix}`, ...steps.map((step, index) => `  ${index + 1}. ${step}`), ...(blocking ? [`id: ${id}`] : [])].map(
-      (line) => `    ${printable(line)}`,
-    ),
+    ...[
+      `fix: ${fix}`,
+      ...steps.map((step, index) => `  ${index + 1}. ${step}`),
+      ...(blocking ? [`id: ${id}`] : []),
+    ].map((line) => `    ${printable(line)}`),
   ];
 }
 

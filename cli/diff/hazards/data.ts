@@ -56,7 +56,12 @@ function removalOf(
     { rule: 'data-deleted', subject, cause: `${event}; ${fate}`, fix: `${undo}, or back the data up first` },
   ];
   const left = (fate: string): Finding[] => [
-    { rule: 'data-left-behind', subject, cause: `${event}; ${fate}`, fix: `${undo}, or move or delete the data by hand after the merge` },
+    {
+      rule: 'data-left-behind',
+      subject,
+      cause: `${event}; ${fate}`,
+      fix: `${undo}, or move or delete the data by hand after the merge`,
+    },
   ];
   if (losesNamespace) return deleted(`its Namespace is deleted, and with it ${contents}`);
   if (!comparison.deletes(placed)) return left(`it stays in the cluster with ${contents}, and nothing manages it`);
@@ -94,7 +99,12 @@ function risksTo(comparison: Comparison, pair: Kept): Finding[] {
   }
   if (isKept(before) && !isKept(after)) {
     const cause = 'it is no longer protected: it will be deleted if it ever leaves Git';
-    findings.push({ rule: 'protection-removed', subject, cause, fix: 'remove protect: false, unless that is the plan' });
+    findings.push({
+      rule: 'protection-removed',
+      subject,
+      cause,
+      fix: 'remove protect: false, unless that is the plan',
+    });
   }
   return findings;
 }
@@ -125,12 +135,15 @@ function successorFinder({ added, removed }: Comparison): (placed: Placed) => Pl
     [`name ${manifest.metadata.name}`, `folder ${folder}`, ''].map((trait) => `${groupKindOf(manifest)} ${trait}`);
   const index = (objects: readonly Placed[]): Map<string, Placed | undefined> => {
     const alone = new Map<string, Placed | undefined>();
-    for (const placed of objects) for (const trait of traitsOf(placed)) alone.set(trait, alone.has(trait) ? undefined : placed);
+    for (const placed of objects)
+      for (const trait of traitsOf(placed)) alone.set(trait, alone.has(trait) ? undefined : placed);
     return alone;
   };
   const [gone, come] = [index(removed), index(added)];
   return (placed) =>
     groupKindOf(placed.manifest) === CRD
       ? undefined
-      : traitsOf(placed).map((trait) => gone.get(trait) && come.get(trait)).find(Boolean);
+      : traitsOf(placed)
+          .map((trait) => gone.get(trait) && come.get(trait))
+          .find(Boolean);
 }

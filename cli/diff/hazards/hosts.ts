@@ -5,7 +5,9 @@ import type { Snapshot } from '../snapshot';
 
 /** Common or large kinds that have no say in routing, so their files need not be parsed. */
 const UNROUTED = new Set(
-  'deployment statefulset daemonset job cronjob configmap secret sealedsecret serviceaccount namespace application kustomization customresourcedefinition'.split(' '),
+  'deployment statefulset daemonset job cronjob configmap secret sealedsecret serviceaccount namespace application kustomization customresourcedefinition'.split(
+    ' ',
+  ),
 );
 const RANKS: Readonly<Record<Coverage, number>> = { none: 0, some: 1, all: 2 };
 const GUARDS = [
@@ -23,12 +25,20 @@ export function hostHazards({ pairs, before, after }: Comparison): Finding[] {
     const subject = was.host;
     const now = served.get(subject) ?? served.get(subject.replace(/^[^.]+/, '*'));
     if (!now) {
-      return [{ rule: 'host-removed', subject, cause: 'no route serves this host any more', fix: 'keep it in hosts until its users have moved' }];
+      return [
+        {
+          rule: 'host-removed',
+          subject,
+          cause: 'no route serves this host any more',
+          fix: 'keep it in hosts until its users have moved',
+        },
+      ];
     }
     return GUARDS.filter(({ key }) => RANKS[now[key]] < RANKS[was[key]]).map(({ key, rule, prop, noun }) => ({
       rule,
       subject,
-      cause: now[key] === 'none' ? `the host loses its ${noun}` : `some paths of the host are no longer behind its ${noun}`,
+      cause:
+        now[key] === 'none' ? `the host loses its ${noun}` : `some paths of the host are no longer behind its ${noun}`,
       fix: `set ${prop} on each of its routes, unless it is meant to be open`,
     }));
   });

@@ -22,7 +22,8 @@ export interface Restriction {
 }
 
 const RENAME = 'undo the change, or give the object a new name so that it is made anew';
-const ORPHAN = "undo the change, or run 'kubectl delete --cascade=orphan' on it after the merge, which keeps its pods and claims";
+const ORPHAN =
+  "undo the change, or run 'kubectl delete --cascade=orphan' on it after the merge, which keeps its pods and claims";
 const NEW_CLAIM = 'undo the change, or add a second claim and copy the data over';
 
 /** Text that is equal for values that the API server takes to be equal: it knows no empty or null field. */
@@ -72,7 +73,9 @@ const CLAIM_CLASS: Restriction = {
   refuses: ({ before, after }) => {
     const [was, is] = [before, after].map((claim) => textAt(claim, 'spec', 'storageClassName'));
     if (was === is) return false;
-    return was === undefined ? `cannot change, and the claim got the default class: this works only if that was '${is}'` : 'cannot change';
+    return was === undefined
+      ? `cannot change, and the claim got the default class: this works only if that was '${is}'`
+      : 'cannot change';
   },
 };
 
@@ -82,14 +85,23 @@ const CLAIM_SIZE: Restriction = {
   refuses: ({ before, after, cluster }) => {
     if (sizeOf(after) <= sizeOf(before)) return sizeOf(after) < sizeOf(before) && 'cannot shrink';
     const name = textAt(after, 'spec', 'storageClassName');
-    const known = cluster().ofKind('StorageClass.storage.k8s.io').find(({ manifest }) => manifest.metadata.name === name);
-    return known !== undefined && known.manifest.allowVolumeExpansion !== true && `cannot grow: the class '${name}' does not allow it`;
+    const known = cluster()
+      .ofKind('StorageClass.storage.k8s.io')
+      .find(({ manifest }) => manifest.metadata.name === name);
+    return (
+      known !== undefined &&
+      known.manifest.allowVolumeExpansion !== true &&
+      `cannot grow: the class '${name}' does not allow it`
+    );
   },
 };
 
 /** A Secret's bytes are the same in `data` and in `stringData`. */
 function contentOf(manifest: Manifest): string {
-  const encoded = Object.entries(fieldsAt(manifest, 'stringData') ?? {}).map(([key, text]) => [key, Buffer.from(String(text)).toString('base64')]);
+  const encoded = Object.entries(fieldsAt(manifest, 'stringData') ?? {}).map(([key, text]) => [
+    key,
+    Buffer.from(String(text)).toString('base64'),
+  ]);
   const data: Fields = { ...fieldsAt(manifest, 'data'), ...Object.fromEntries(encoded) };
   return canonical([data, manifest.binaryData]);
 }
@@ -99,9 +111,15 @@ const FROZEN: readonly Restriction[] = [
     field: 'data',
     fix: RENAME,
     refuses: ({ before, after }) =>
-      before.immutable === true && contentOf(before) !== contentOf(after) && 'cannot change, since the object is immutable',
+      before.immutable === true &&
+      contentOf(before) !== contentOf(after) &&
+      'cannot change, since the object is immutable',
   },
-  { field: 'immutable', fix: RENAME, refuses: ({ before, after }) => before.immutable === true && after.immutable !== true && 'cannot be unset' },
+  {
+    field: 'immutable',
+    fix: RENAME,
+    refuses: ({ before, after }) => before.immutable === true && after.immutable !== true && 'cannot be unset',
+  },
 ];
 
 const CLUSTER_IP: Restriction = {
@@ -134,13 +152,19 @@ const STORED_VERSION: Restriction = {
   field: 'spec.versions',
   fix: 'keep the version with served: false until its objects are migrated and it has left status.storedVersions',
   refuses: ({ before, after }) => {
-    const stored = textAt(listAt(before, 'spec', 'versions').find(({ storage }) => storage === true), 'name');
+    const stored = textAt(
+      listAt(before, 'spec', 'versions').find(({ storage }) => storage === true),
+      'name',
+    );
     const stays = listAt(after, 'spec', 'versions').some(({ name }) => name === stored);
     return stored !== undefined && !stays && `cannot lose ${stored}, in which objects are stored`;
   },
 };
 
-const SELECTOR = fixed('spec.selector', 'keep the old selector, or give the workload a new name so that it is made anew');
+const SELECTOR = fixed(
+  'spec.selector',
+  'keep the old selector, or give the workload a new name so that it is made anew',
+);
 const ROLE = fixed('roleRef', RENAME, (role) => [textAt(role, 'kind'), textAt(role, 'name')]);
 const VOLUME_MODE = fixed('spec.volumeMode', NEW_CLAIM, orElse('Filesystem'));
 
@@ -163,7 +187,12 @@ export const RESTRICTIONS: Readonly<Record<string, readonly Restriction[]>> = {
     fixed('spec.selector', NEW_CLAIM),
     fixedOnceStated('spec.volumeName', NEW_CLAIM),
   ],
-  PersistentVolume: [VOLUME_MODE, ...['csi.driver', 'csi.volumeHandle', 'hostPath.path', 'local.path', 'nfs'].map((source) => fixed(`spec.${source}`))],
+  PersistentVolume: [
+    VOLUME_MODE,
+    ...['csi.driver', 'csi.volumeHandle', 'hostPath.path', 'local.path', 'nfs'].map((source) =>
+      fixed(`spec.${source}`),
+    ),
+  ],
   'RoleBinding.rbac.authorization.k8s.io': [ROLE],
   'ClusterRoleBinding.rbac.authorization.k8s.io': [ROLE],
   ConfigMap: FROZEN,

@@ -16,7 +16,11 @@ export function moveHazards(comparison: Comparison): Finding[] {
       .filter(({ before, after }) => renames.get(before.folder) !== after.folder)
       .map(({ before, after }): Finding => {
         const event = `it moves from ${before.folder} to ${after.folder}`;
-        return { rule: 'object-moved', subject: labelOf(before.manifest), ...handover(event, before.folder, comparison.deletes(before)) };
+        return {
+          rule: 'object-moved',
+          subject: labelOf(before.manifest),
+          ...handover(event, before.folder, comparison.deletes(before)),
+        };
       }),
   ];
 }
@@ -37,7 +41,9 @@ function handover(event: string, folder: string, isAtRisk: boolean): Pick<Findin
 }
 
 function objectsOf(snapshot: Snapshot, folder: string): Placed[] {
-  return [...snapshot.files.keys()].filter((path) => folderOf(path) === folder).flatMap((path) => snapshot.objectsIn(path));
+  return [...snapshot.files.keys()]
+    .filter((path) => folderOf(path) === folder)
+    .flatMap((path) => snapshot.objectsIn(path));
 }
 
 function renameOf(comparison: Comparison, from: string, to: string): Finding {
@@ -45,7 +51,15 @@ function renameOf(comparison: Comparison, from: string, to: string): Finding {
   const event = `the unit is renamed to ${to}`;
   const handedOver = comparison.kept.filter(({ before }) => before.folder === from);
   if (handedOver.length > 0) {
-    return { rule: 'unit-renamed', subject, ...handover(event, from, handedOver.some(({ before }) => comparison.deletes(before))) };
+    return {
+      rule: 'unit-renamed',
+      subject,
+      ...handover(
+        event,
+        from,
+        handedOver.some(({ before }) => comparison.deletes(before)),
+      ),
+    };
   }
   const count = countOf(comparison.removed.filter(({ folder }) => folder === from).length, 'object');
   return {
@@ -69,7 +83,13 @@ function renamedAppliers(comparison: Comparison): Finding[] {
     const successor = after.get(folder);
     if (!successor || successor.label === label) return [];
     const isAtRisk = objectsOf(comparison.before, folder).some((placed) => comparison.deletes(placed));
-    return [{ rule: 'unit-renamed', subject: folder, ...handover(`${label} is replaced by ${successor.label}`, folder, isAtRisk) }];
+    return [
+      {
+        rule: 'unit-renamed',
+        subject: folder,
+        ...handover(`${label} is replaced by ${successor.label}`, folder, isAtRisk),
+      },
+    ];
   });
 }
 

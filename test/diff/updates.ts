@@ -1,0 +1,156 @@
+import { mergePatch } from '#lib/synth/manifest';
+
+export interface Update {
+  name: string;
+  before: any;
+  after: any;
+  /** The field for which the update is refused; undefined if it is harmless. */
+  refused?: string;
+}
+
+/** Updates to live objects. None of them starts a pod, and each name starts with `prefix`, which is also the namespace. */
+export function updates(prefix: string) {
+  const all: Update[] = [];
+  const namespace = prefix;
+  const kind =
+    (apiVersion: string, kind: string, body: (name: string) => object, scoped = true) =>
+    (refused: string | undefined, change: object | ((name: string) => object), start: object = {}) => {
+      const name = `${prefix}-${all.length}x`;
+      const metadata = scoped ? { name, namespace } : { name };
+      const before: any = mergePatch({ apiVersion, kind, metadata, ...body(name) }, start);
+      const after = mergePatch(before, typeof change === 'function' ? change(name) : change);
+      all.push({ name, before, after, refused });
+    };
+  const harmless = undefined;
+  const containers = (image: string) => ({ containers: [{ name: 'main', image }] });
+  const pods = {
+    selector: { matchLabels: { app: 'a' } },
+    template: { metadata: { labels: { app: 'a', tier: 'b' } }, spec: { nodeSelector: { no: 'node' }, ...containers('a:1') } },
+  };
+  const newSelector = { spec: { selector: { matchLabels: { tier: 'b' } } } };
+  const newImage = { spec: { template: { spec: containers('a:2') } } };
+  const sized = (storage: string) => ({ resources: { requests: { storage } } });
+  const claimSpec = { accessModes: ['ReadWriteOnce'], storageClassName: `${prefix}-grows`, ...sized('2Gi') };
+
+  const deployment = kind('apps/v1', 'Deployment', () => ({ spec: { replicas: 0, ...pods } }));
+  const recreate = { spec: { strategy: { type: 'Recreate', rollingUpdate: null } } };
+  deployment('spec.selector', newSelector);
+  deployment('spec.strategy', recreate);
+  deployment('spec.strategy', recreate, { spec: { strategy: { rollingUpdate: { maxSurge: 1 } } } });
+  deployment(harmless, recreate, { spec: { strategy: { rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } } } });
+  deployment(harmless, newImage);
+  deployment(harmless, { spec: { selector: { matchExpressions: [] }, template: { metadata: { labels: { more: 'c' } } } } });
+  kind('apps/v1', 'DaemonSet', () => ({ spec: pods }))('spec.selector', newSelector);
+  kind('apps/v1', 'ReplicaSet', () => ({ spec: { replicas: 0, ...pods } }))('spec.selector', newSelector);
+
+  const templates = (spec: object, rest = {}) => ({
+    spec: { volumeClaimTemplates: [{ metadata: { name: 'data' }, spec: { ...claimSpec, ...spec }, ...rest }] },
+  });
+  const set = kind('apps/v1', 'StatefulSet', () => ({ spec: { replicas: 0, serviceName: 'a', ...pods, ...templates({}).spec } }));
+  set('spec.selector', newSelector);
+  set('spec.volumeClaimTemplates', templates(sized('3Gi')));
+  set('spec.volumeClaimTemplates', templates({}, { metadata: { name: 'data', labels: { a: 'b' } } }));
+  set('spec.volumeClaimTemplates', { spec: { volumeClaimTemplates: null } });
+  set('spec.serviceName', { spec: { serviceName: 'b' } });
+  set('spec.podManagementPolicy', { spec: { podManagementPolicy: 'Parallel' } });
+  set(harmless, { spec: { podManagementPolicy: 'OrderedReady' } });
+  set(harmless, templates({ ...sized('2048Mi'), volumeMode: 'Filesystem' }, { apiVersion: 'v1', kind: 'PersistentVolumeClaim' }));
+  set(harmless, newImage);
+
+  const job = kind('batch/v1', 'Job', () => ({
+    spec: { suspend: true, completions: 1, template: { spec: { restartPolicy: 'Never', ...containers('a:1') } } },
+  }));
+  job('spec.template', newImage);
+  job('spec.completionMode', { spec: { completionMode: 'Indexed' } });
+  job(harmless, { spec: { backoffLimit: 1 } });
+
+  const claim = kind('v1', 'PersistentVolumeClaim', (volumeName) => ({ spec: { ...claimSpec, volumeName } }));
+  claim('spec.storageClassName', { spec: { storageClassName: 'other' } });
+  claim('spec.storageClassName', { spec: { storageClassName: null } });
+  claim('spec.resources.requests.storage', { spec: sized('2G') });
+  claim('spec.resources.requests.storage', { spec: sized('3Gi') }, { spec: { storageClassName: `${prefix}-fixed` } });
+  claim('spec.volumeMode', { spec: { volumeMode: 'Block' } });
+  claim('spec.accessModes', { spec: { accessModes: ['ReadWriteMany'] } });
+  claim('spec.selector', { spec: { selector: { matchLabels: { a: 'b' } } } });
+  claim('spec.volumeName', { spec: { volumeName: 'other' } });
+  claim(harmless, { spec: sized('10Gi') });
+  claim(harmless, { spec: { ...sized('2048Mi'), volumeMode: 'Filesystem' } });
+
+  const volumeSpec = { accessModes: ['ReadWriteOnce'], capacity: { storage: '2Gi' }, storageClassName: `${prefix}-unused` };
+  const volume = kind('v1', 'PersistentVolume', () => ({ spec: volumeSpec }), false);
+  const csi = { spec: { csi: { driver: 'a.example.com', volumeHandle: 'a' } } };
+  const nodeAffinity = { required: { nodeSelectorTerms: [{ matchExpressions: [{ key: 'no', operator: 'Exists' }] }] } };
+  volume('spec.volumeMode', { spec: { volumeMode: 'Block' } }, csi);
+  volume('spec.csi.driver', { spec: { csi: { driver: 'b.example.com' } } }, csi);
+  volume('spec.csi.volumeHandle', { spec: { csi: { volumeHandle: 'b' } } }, csi);
+  volume('spec.hostPath.path', { spec: { hostPath: { path: '/b' } } }, { spec: { hostPath: { path: '/a' } } });
+  volume('spec.local.path', { spec: { local: { path: '/b' } } }, { spec: { local: { path: '/a' }, nodeAffinity } });
+  volume('spec.nfs', { spec: { nfs: { path: '/b' } } }, { spec: { nfs: { path: '/a', server: 'nfs.invalid' } } });
+  volume(harmless, { spec: { capacity: { storage: '3Gi' } } }, csi);
+
+  const rbac = 'rbac.authorization.k8s.io';
+  const bound = () => ({ roleRef: { apiGroup: rbac, kind: 'ClusterRole', name: `${prefix}-a` } });
+  const binding = kind(`${rbac}/v1`, 'RoleBinding', bound);
+  binding('roleRef', { roleRef: { name: `${prefix}-b` } });
+  binding('roleRef', { roleRef: { kind: 'Role' } });
+  binding(harmless, { subjects: [{ kind: 'ServiceAccount', name: 'a', namespace }] });
+  kind(`${rbac}/v1`, 'ClusterRoleBinding', bound, false)('roleRef', { roleRef: { name: `${prefix}-b` } });
+
+  for (const name of ['ConfigMap', 'Secret']) {
+    const config = kind('v1', name, () => ({ immutable: true, data: { a: 'YQ==' } }));
+    config('data', { data: { a: 'Yg==' } });
+    config('immutable', { immutable: false });
+    config(harmless, { metadata: { labels: { a: 'b' } } });
+    config(harmless, { immutable: true, data: { a: 'Yg==' } }, { immutable: false });
+  }
+  const secret = kind('v1', 'Secret', () => ({ data: { username: 'YQ==' } }));
+  secret('type', { type: 'kubernetes.io/basic-auth' });
+  secret(harmless, { type: 'Opaque' });
+
+  const service = kind('v1', 'Service', () => ({ spec: { ports: [{ port: 80 }] } }));
+  service('spec.clusterIP', { spec: { clusterIP: 'None' } });
+  service(harmless, { spec: { ports: [{ port: 81 }] } });
+
+  const provisioner = 'example.com/none';
+  const storageClass = kind('storage.k8s.io/v1', 'StorageClass', () => ({ provisioner }), false);
+  storageClass('provisioner', { provisioner: 'example.com/other' });
+  storageClass('parameters', { parameters: { a: 'b' } });
+  storageClass('reclaimPolicy', { reclaimPolicy: 'Retain' });
+  storageClass('volumeBindingMode', { volumeBindingMode: 'WaitForFirstConsumer' });
+  storageClass(harmless, { reclaimPolicy: 'Delete', volumeBindingMode: 'Immediate', allowVolumeExpansion: true });
+  kind('scheduling.k8s.io/v1', 'PriorityClass', () => ({ value: 1 }), false)('value', { value: 2 });
+  const ingressClass = kind('networking.k8s.io/v1', 'IngressClass', () => ({ spec: { controller: 'example.com/a' } }), false);
+  ingressClass('spec.controller', { spec: { controller: 'example.com/b' } });
+
+  const version = (name: string, storage = true) => ({ name, storage, served: true, schema: { openAPIV3Schema: { type: 'object' } } });
+  const definition = kind(
+    'apiextensions.k8s.io/v1',
+    'CustomResourceDefinition',
+    (name) => ({
+      metadata: { name: `things.${name}.example.com` },
+      spec: { group: `${name}.example.com`, scope: 'Namespaced', names: { kind: 'Thing', plural: 'things' }, versions: [version('v1')] },
+    }),
+    false,
+  );
+  definition('spec.scope', { spec: { scope: 'Cluster' } });
+  definition('spec.versions', { spec: { versions: [version('v2')] } });
+  definition(harmless, { spec: { versions: [version('v1', false), version('v2')] } });
+
+  const classes = ['grows', 'fixed'].map((id) => ({
+    apiVersion: 'storage.k8s.io/v1',
+    kind: 'StorageClass',
+    metadata: { name: `${prefix}-${id}` },
+    provisioner,
+    allowVolumeExpansion: id === 'grows',
+  }));
+  const volumes = all
+    .filter(({ before }) => before.kind === 'PersistentVolumeClaim')
+    .map(({ name, before }) => ({
+      apiVersion: 'v1',
+      kind: 'PersistentVolume',
+      metadata: { name },
+      spec: { ...volumeSpec, ...csi.spec, storageClassName: before.spec.storageClassName, claimRef: { name, namespace } },
+    }));
+  /** `surroundings` do not change: the classes, and a volume for each claim to bind to. */
+  return { updates: all, surroundings: [...classes, ...volumes] };
+}
