@@ -1,5 +1,6 @@
 import { groupKindOf, labelOf, textAt, valueAt } from '../../synth/manifest';
 import { podTemplateOf } from '../../synth/pods';
+import { REVISION_ANNOTATION } from '../../synth/secrets/consumers';
 import { CONFIG_HASH } from '../../synth/workloads/restart';
 import { isRecreated } from './appliers';
 import type { Comparison } from './comparison';
@@ -30,7 +31,7 @@ export function restartsIn(comparison: Comparison): Omit<Restart, 'cluster'>[] {
 
 function reasonFor(path: string): string {
   if (path.includes(CONFIG_HASH)) return 'config';
-  if (path.includes(SECRETS_REVISION)) return 'secret';
+  if (path.includes(REVISION_ANNOTATION)) return 'secret';
   // The field of a container, or else that of the pod.
   return /^spec\.(?:initC|c)ontainers\[[^\]]*\]\.(\w+)/.exec(path)?.[1] ?? /^\w+\.(\w+)/.exec(path)?.[1] ?? path;
 }

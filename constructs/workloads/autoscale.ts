@@ -4,7 +4,7 @@ import type { Fields } from '../../synth/manifest';
 import * as is from '../../synth/props';
 import { Resource } from '../core/resource';
 import type { Subject } from './companions';
-import { type ComputeResources, resourcesOf, SMALL } from './resources';
+import { type ComputeResources, type PlusResources, resourcesOf, SMALL } from './resources';
 
 export interface Autoscale {
   /** @default 1 */
@@ -36,7 +36,7 @@ export const AUTOSCALE = is.objectOf<Autoscale>({
 });
 
 /** Against the usual small request, an idle app would scale to its maximum. */
-export function autoscaledResources(given: ComputeResources | undefined): ComputeResources {
+export function autoscaledResources(given: ComputeResources | PlusResources | undefined): ComputeResources {
   return resourcesOf(given, { ...SMALL, requests: { ...SMALL.requests, cpu: '100m' } });
 }
 

@@ -1,11 +1,12 @@
 import { Duration } from 'cdk8s';
 import { parseImage } from '../../synth/images/reference';
 import * as is from '../../synth/props';
+import { secondsOf } from './companions';
 import { ENV, ENV_SOURCES, type EnvSource, type EnvValue, POD_TEXT, type PodText } from './env';
 import { type PlusPart, plusPart } from './objects';
 import { type Ports, PORTS } from './ports';
 import { PROBE_PROPS, type ProbeProps } from './probes';
-import { COMPUTE_RESOURCES, type ComputeResources } from './resources';
+import { COMPUTE_RESOURCES, type ComputeResources, PLUS_RESOURCES, type PlusResources } from './resources';
 import { ABSOLUTE_PATH } from './volumes';
 
 /** What every container takes. */
@@ -29,7 +30,7 @@ export interface ProcessProps {
    */
   readonly files?: Readonly<Record<string, string | Uint8Array>>;
   /** @default - requests of 10m CPU and 64Mi of memory, and a limit of 1Gi of memory */
-  readonly resources?: ComputeResources;
+  readonly resources?: ComputeResources | PlusResources;
   /** @default - `Always` for the tag `latest`, or else `IfNotPresent` */
   readonly imagePullPolicy?: 'Always' | 'IfNotPresent' | 'Never';
   /**
@@ -89,7 +90,7 @@ export const PROCESS_PROPS: is.Shape<ProcessProps> = {
     ),
     ABSOLUTE_PATH,
   ),
-  resources: COMPUTE_RESOURCES,
+  resources: is.either(PLUS_RESOURCES, COMPUTE_RESOURCES),
   imagePullPolicy: is.oneOf(['Always', 'IfNotPresent', 'Never']),
   readOnlyRoot: is.flag,
 };
@@ -110,5 +111,5 @@ export function containers<P>(shape: is.Shape<P>): is.Expectation {
 export function lifecycleOf({ preStop }: ListenerProps): Record<string, unknown> | undefined {
   if (!preStop) return undefined;
   if (!(preStop instanceof Duration)) return { preStop: { exec: { command: preStop } } };
-  return { preStop: { sleep: { seconds: Math.ceil(preStop.toSeconds({ integral: false })) } } };
+  return { preStop: { sleep: { seconds: secondsOf(preStop) } } };
 }

@@ -1,3 +1,5 @@
+import { Size, SizeRoundingBehavior } from 'cdk8s';
+import { fieldsAt, textAt } from '../../synth/manifest';
 import * as is from '../../synth/props';
 
 /** Quantities by resource, such as `{ cpu: '100m', memory: '256Mi' }`. */
@@ -18,11 +20,55 @@ export const COMPUTE_RESOURCES = is.objectOf<ComputeResources>({
   limits: is.mapOf(AMOUNT),
 });
 
+/** The `ContainerResources` of cdk8s-plus. */
+export interface PlusResources {
+  readonly cpu?: Bounds<{ readonly amount: string }>;
+  readonly memory?: Bounds<Size>;
+  readonly ephemeralStorage?: Bounds<Size>;
+}
+
+interface Bounds<T> {
+  readonly request?: T;
+  readonly limit?: T;
+}
+
+export const SIZE = is.satisfying('a cdk8s Size', (value) => value instanceof Size);
+
+const bounds = (bound: is.Expectation): is.Expectation => is.objectOf<Bounds<unknown>>({ request: bound, limit: bound });
+
+export const PLUS_RESOURCES: is.Expectation = {
+  ...is.objectOf<PlusResources>({
+    cpu: bounds(is.satisfying('a cdk8s-plus Cpu', (cpu) => textAt(cpu, 'amount') !== undefined)),
+    memory: bounds(SIZE),
+    ephemeralStorage: bounds(SIZE),
+  }),
+  expected: 'resources as cdk8s-plus takes them',
+  accepts: isPlusResources,
+};
+
+function isPlusResources(value: unknown): value is PlusResources {
+  return ['cpu', 'memory', 'ephemeralStorage'].some((name) => fieldsAt(value, name));
+}
+
+export function quantityOf(size: Size): string {
+  return `${Math.ceil(size.toMebibytes({ rounding: SizeRoundingBehavior.NONE }))}Mi`;
+}
+
+function fromPlus({ cpu, memory, ephemeralStorage }: PlusResources): ComputeResources {
+  const side = (bound: keyof Bounds<unknown>): Quantities => ({
+    cpu: cpu?.[bound]?.amount,
+    memory: memory?.[bound] && quantityOf(memory[bound]),
+    'ephemeral-storage': ephemeralStorage?.[bound] && quantityOf(ephemeralStorage[bound]),
+  });
+  return { requests: side('request'), limits: side('limit') };
+}
+
 export const SMALL: ComputeResources = { requests: { cpu: '10m', memory: '64Mi' }, limits: { memory: '1Gi' } };
 
 /** A resource that the user names at all gets no default, which could put a request above its limit. */
-export function resourcesOf(given: ComputeResources | undefined, defaults = SMALL): ComputeResources {
-  if (!given) return defaults;
+export function resourcesOf(resources: ComputeResources | PlusResources | undefined, defaults = SMALL): ComputeResources {
+  if (!resources) return defaults;
+  const given = isPlusResources(resources) ? fromPlus(resources) : resources;
   const isNamed = (name: string): boolean => (given.requests?.[name] ?? given.limits?.[name]) !== undefined;
   const side = (key: keyof ComputeResources): Quantities | undefined => {
     const entries = [

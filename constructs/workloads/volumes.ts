@@ -1,4 +1,4 @@
-import { Size, SizeRoundingBehavior } from 'cdk8s';
+import { Size } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
 import { report } from '../../synth/ledger';
 import { type Fields, valueAt } from '../../synth/manifest';
@@ -15,6 +15,7 @@ import {
   type User,
   useSecret,
 } from './objects';
+import { quantityOf, SIZE } from './resources';
 
 const ACCESS_MODES = ['ReadWriteOnce', 'ReadWriteOncePod', 'ReadWriteMany', 'ReadOnlyMany'] as const;
 export type AccessMode = (typeof ACCESS_MODES)[number];
@@ -57,7 +58,7 @@ export const VOLUMES = is.mapOf(
       is.textThat("a size with a unit, such as '20Gi'", (size) =>
         /^(?=.*[1-9])\d+(\.\d+)?([KMGTPE]i|[kMGTPE])$/.test(size),
       ),
-      is.satisfying('a cdk8s Size', (value) => value instanceof Size),
+      SIZE,
     ),
     storageClass: is.objectName,
     accessMode: is.oneOf(ACCESS_MODES),
@@ -87,7 +88,7 @@ export function checkVolume(scope: Construct, name: string, volume: Volume): voi
 /** The `spec` of the claim for a volume that has a size. */
 export function claimSpecOf(scope: Construct, { size, storageClass, accessMode = 'ReadWriteOnce' }: Volume): Fields {
   const storage =
-    size instanceof Size ? `${Math.ceil(size.toMebibytes({ rounding: SizeRoundingBehavior.NONE }))}Mi` : size;
+    size instanceof Size ? quantityOf(size) : size;
   return {
     accessModes: [accessMode],
     storageClassName: storageClassOf(scope, storageClass),
