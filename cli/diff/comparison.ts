@@ -1,3 +1,5 @@
+import { GITOPS_UNIT } from '../../synth/gitops/plan';
+import { KUSTOMIZATION_FILE } from '../../synth/serialize';
 import { type Applier, type Appliers, appliersOf, isProtected } from './appliers';
 import { type Pair, pairsOf, type Placed, type Snapshot } from './snapshot';
 
@@ -36,17 +38,25 @@ export class Comparison {
   deletes({ manifest, folder }: Placed): boolean {
     const applier = this.appliers.before.get(folder);
     // Without `_gitops/`, the root fails to read its folder, and prunes nothing.
-    if (!applier || this.appliers.after.size === 0) return false;
+    if (!applier || !this.after.files.has(`${GITOPS_UNIT}/${KUSTOMIZATION_FILE}`)) return false;
     const survivor = this.survivorOf(folder);
     if (!survivor) return applier.cascades && !isProtected(manifest, applier.tool, 'cascade');
     // The unit may see the commit before the root has changed its settings.
     return (applier.prunes || survivor.prunes) && !isProtected(manifest, applier.tool, 'prune');
   }
 
-  /** Whether another Application or Kustomization takes the object over. */
-  changesHands({ before, after }: Kept): boolean {
-    return (
-      before.folder !== after.folder || (this.appliers.before.has(before.folder) && !this.survivorOf(before.folder))
-    );
+  /** The folders that stay, but whose Application or Kustomization is another, as with a new `namePrefix`. */
+  get reassignedFolders(): string[] {
+    if (!this.removed.some(({ folder }) => folder === GITOPS_UNIT)) return [];
+    const { before, after } = this.appliers;
+    return [...before.keys()].filter((folder) => after.has(folder) && !this.survivorOf(folder));
+  }
+
+  /** The objects of the base that another Application or Kustomization takes over, changed or not. */
+  get handedOver(): Placed[] {
+    const gone = new Set(this.removed);
+    const moved = this.kept.flatMap(({ before, after }) => (before.folder === after.folder ? [] : before));
+    const reassigned = this.reassignedFolders.flatMap((folder) => this.before.inFolder(folder));
+    return [...new Set([...moved, ...reassigned])].filter((placed) => !gone.has(placed));
   }
 }

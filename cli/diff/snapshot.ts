@@ -26,6 +26,7 @@ export function folderOf(path: string): string {
 
 export class Snapshot {
   private readonly parsed = new Map<string, Placed[]>();
+  private readonly pathsByFolder = new Map<string, string[]>();
   private readonly byKind = new Map<string, Placed[]>();
 
   constructor(
@@ -53,6 +54,15 @@ export class Snapshot {
       wanted(path.slice(path.indexOf('/') + 1, path.indexOf('-', path.indexOf('/')))),
     );
     return paths.flatMap((path) => this.objectsIn(path));
+  }
+
+  inFolder(folder: string): Placed[] {
+    if (this.pathsByFolder.size === 0) {
+      for (const path of this.files.keys()) {
+        this.pathsByFolder.set(folderOf(path), [...(this.pathsByFolder.get(folderOf(path)) ?? []), path]);
+      }
+    }
+    return (this.pathsByFolder.get(folder) ?? []).flatMap((path) => this.objectsIn(path));
   }
 
   ofKind(groupKind: string): Placed[] {

@@ -1,6 +1,6 @@
 import type { IConstruct } from 'constructs';
 import { report } from '../../synth/ledger';
-import { type Fields, isFields } from '../../synth/manifest';
+import { type Fields, isFields, valueAt } from '../../synth/manifest';
 import * as is from '../../synth/props';
 import { hasReference } from '../../synth/secrets/references';
 import type { Contents } from './contents';
@@ -62,6 +62,16 @@ export function variant(shape: Readonly<Record<string, is.Expectation>>): is.Exp
   return { ...is.objectOf(shape), expected, accepts: (value) => isFields(value) && value[key] !== undefined };
 }
 
+/** Picks a choice as `variant` does: a prop that is undefined is not there. */
+export function has<T extends object, K extends string>(value: T, key: K): value is Extract<T, Record<K, unknown>> {
+  return valueAt(value, key) !== undefined;
+}
+
+function isPlusEnvValue(value: unknown): boolean {
+  if (!isFields(value) || Object.keys(value).some((key) => key !== 'value' && key !== 'valueFrom')) return false;
+  return value.valueFrom === undefined ? typeof value.value === 'string' : isFields(value.valueFrom);
+}
+
 const ENV_NAME = is.textThat("letters, digits, '_', '-' and '.', with no digit first", (name) =>
   /^[-._a-zA-Z][-._a-zA-Z0-9]*$/.test(name),
 );
@@ -71,7 +81,7 @@ const VALUE_SOURCE = is.either(
   variant({ secret: objectRef('Secret'), madeBy: is.construct, key: KEY, optional: is.flag }),
   variant({ configMap: objectRef('ConfigMap'), key: KEY, optional: is.flag }),
   variant({ field: is.text }),
-  is.satisfying('a cdk8s-plus EnvValue', (value) => isFields(value) && 'valueFrom' in value),
+  is.satisfying('a cdk8s-plus EnvValue', isPlusEnvValue),
 );
 
 export const POD_TEXT = is.either(is.anyText, {
@@ -103,7 +113,7 @@ export function envSourceOf(user: User, source: EnvSource): Fields {
     return { [source.kind === 'Secret' ? 'secretRef' : 'configMapRef']: { name: use(user, source) } };
   if (isPlusPart(source)) return renderPlus('EnvFromSource', source);
   const { prefix, optional } = source;
-  return 'secret' in source
+  return has(source, 'secret')
     ? { prefix, secretRef: { name: useSecret(user, source), optional } }
     : { prefix, configMapRef: { name: use(user, source.configMap), optional } };
 }
@@ -135,7 +145,7 @@ export class Environment {
     const parts = typeof text === 'string' ? [text] : text;
     const expand = (part: (typeof parts)[number], index: number): string => {
       if (typeof part === 'string' && !hasReference(part)) return escapeExpansion(part, index === parts.length - 1);
-      if (typeof part !== 'string' && 'env' in part) return `$(${this.need(part.env)})`;
+      if (typeof part !== 'string' && has(part, 'env')) return `$(${this.need(part.env)})`;
       const name = `SLIPWAY_VALUE_${++this.helpers}`;
       this.define(name, part);
       return `$(${name})`;
@@ -173,10 +183,10 @@ export class Environment {
     }
     if (typeof value !== 'object') return { value: escapeExpansion(String(value)) };
     if (isParts(value)) return { value: this.expandable(value) };
-    if ('field' in value) return { valueFrom: { fieldRef: { apiVersion: 'v1', fieldPath: value.field } } };
-    if ('key' in value) {
+    if (has(value, 'field')) return { valueFrom: { fieldRef: { apiVersion: 'v1', fieldPath: value.field } } };
+    if (has(value, 'key')) {
       const { key, optional } = value;
-      return 'secret' in value
+      return has(value, 'secret')
         ? { valueFrom: { secretKeyRef: { name: useSecret(this.scope, value), key, optional } } }
         : { valueFrom: { configMapKeyRef: { name: use(this.scope, value.configMap), key, optional } } };
     }

@@ -7,7 +7,7 @@ import { GUARDED, namespacePeer } from '../../synth/workloads/network';
 import { clusterOf } from '../core/cluster';
 import { Resource } from '../core/resource';
 import type { Subject } from './companions';
-import { variant } from './env';
+import { has, variant } from './env';
 import type { User } from './objects';
 import { type Labels, LABELS } from './placement';
 
@@ -73,7 +73,7 @@ export function addNetworkPolicy(
   const clients: IConstruct[] = [];
   for (const peer of allowFrom) {
     if ('node' in peer) clients.push(peer);
-    else from.push('cidr' in peer ? { ipBlock: { cidr: peer.cidr } } : namespacePeer(peer.namespace, peer.labels));
+    else from.push(has(peer, 'cidr') ? { ipBlock: { cidr: peer.cidr } } : namespacePeer(peer.namespace, peer.labels));
   }
   const ingress: Fields[] = [{ from }];
   if (metricsPort) {

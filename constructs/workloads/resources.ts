@@ -34,7 +34,8 @@ interface Bounds<T> {
 
 export const SIZE = is.satisfying('a cdk8s Size', (value) => value instanceof Size);
 
-const bounds = (bound: is.Expectation): is.Expectation => is.objectOf<Bounds<unknown>>({ request: bound, limit: bound });
+const bounds = (bound: is.Expectation): is.Expectation =>
+  is.objectOf<Bounds<unknown>>({ request: bound, limit: bound });
 
 export const PLUS_RESOURCES: is.Expectation = {
   ...is.objectOf<PlusResources>({
@@ -66,7 +67,10 @@ function fromPlus({ cpu, memory, ephemeralStorage }: PlusResources): ComputeReso
 export const SMALL: ComputeResources = { requests: { cpu: '10m', memory: '64Mi' }, limits: { memory: '1Gi' } };
 
 /** A resource that the user names at all gets no default, which could put a request above its limit. */
-export function resourcesOf(resources: ComputeResources | PlusResources | undefined, defaults = SMALL): ComputeResources {
+export function resourcesOf(
+  resources: ComputeResources | PlusResources | undefined,
+  defaults = SMALL,
+): ComputeResources {
   if (!resources) return defaults;
   const given = isPlusResources(resources) ? fromPlus(resources) : resources;
   const isNamed = (name: string): boolean => (given.requests?.[name] ?? given.limits?.[name]) !== undefined;

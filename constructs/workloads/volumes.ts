@@ -87,8 +87,7 @@ export function checkVolume(scope: Construct, name: string, volume: Volume): voi
 
 /** The `spec` of the claim for a volume that has a size. */
 export function claimSpecOf(scope: Construct, { size, storageClass, accessMode = 'ReadWriteOnce' }: Volume): Fields {
-  const storage =
-    size instanceof Size ? quantityOf(size) : size;
+  const storage = size instanceof Size ? quantityOf(size) : size;
   return {
     accessModes: [accessMode],
     storageClassName: storageClassOf(scope, storageClass),

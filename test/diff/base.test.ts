@@ -30,7 +30,8 @@ describe('the base', () => {
     rmSync(project.path('deep'), { recursive: true });
     expect(baseInGit(folder, 'HEAD').files).toEqual(OWN);
     expect(baseInGit(folder, 'HEAD~1')).toEqual({ files: new Map(), commit: first });
-    for (const ref of ['nope', '--all', 'HEAD~1..HEAD', '']) expect(() => baseInGit(folder, ref)).toThrow(/knows no commit/);
+    for (const ref of ['nope', '--all', 'HEAD~1..HEAD', ''])
+      expect(() => baseInGit(folder, ref)).toThrow(/knows no commit/);
   });
 
   test('is still read if a copy lost the record', () => {

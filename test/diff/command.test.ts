@@ -23,7 +23,10 @@ beforeAll(() => {
 test('a hazard fails the command until that one is acknowledged, and nothing is written', () => {
   const tree = project.tree();
   const failed = project.slipway(['diff', '--acknowledge', 'prod/other']);
-  expect(failed).toMatchObject({ status: 1, stderr: expect.stringContaining('no hazard has the acknowledged id prod/other') });
+  expect(failed).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('no hazard has the acknowledged id prod/other'),
+  });
   expect(failed.stdout).toMatch(new RegExp(`^Hazards\n  blocking: .*\n.*\n    id: ${ID}\n`));
   const { hazards } = JSON.parse(project.must(['diff', '--acknowledge', ID, '--format', 'json']));
   expect(hazards).toMatchObject([{ id: ID, blocking: true, acknowledged: true }]);
@@ -42,5 +45,7 @@ test("in a pull request, the block from the Markdown form acknowledges it, again
   expect(status).toBe(1);
   const [, block] = /```yaml\n([^`]+)```/.exec(stdout)!;
   project.write({ 'acknowledged.yaml': block!.replace('# the reason', 'the uploads are in S3 now') });
-  expect(project.must(['diff', '--base', checkout])).toContain('acknowledged: prod: PersistentVolumeClaim/shop/shop-data');
+  expect(project.must(['diff', '--base', checkout])).toContain(
+    'acknowledged: prod: PersistentVolumeClaim/shop/shop-data',
+  );
 });

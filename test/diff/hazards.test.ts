@@ -8,11 +8,23 @@ import { updates } from './updates';
 
 const image = 'shop:1';
 const volumes = { data: { path: '/data', size: '2Gi' } };
-const app = (props: object = {}, id = 'shop') => (cluster: any) => new WebApp(cluster, id, { image, namespace: 'default', ...props });
-const set = (props: object = {}, id = 'db') => (cluster: any) => new StatefulApp(cluster, id, { image, namespace: 'default', volumes, ...props });
+const app =
+  (props: object = {}, id = 'shop') =>
+  (cluster: any) =>
+    new WebApp(cluster, id, { image, namespace: 'default', ...props });
+const set =
+  (props: object = {}, id = 'db') =>
+  (cluster: any) =>
+    new StatefulApp(cluster, id, { image, namespace: 'default', volumes, ...props });
 const other = app({}, 'other');
-const both = (...parts: ((cluster: any) => unknown)[]) => (cluster: any) => parts.forEach((part) => part(cluster));
-const inUnit = (id: string, part: (scope: any) => unknown, props = {}) => (cluster: any) => part(new Unit(cluster, id, props));
+const both =
+  (...parts: ((cluster: any) => unknown)[]) =>
+  (cluster: any) =>
+    parts.forEach((part) => part(cluster));
+const inUnit =
+  (id: string, part: (scope: any) => unknown, props = {}) =>
+  (cluster: any) =>
+    part(new Unit(cluster, id, props));
 const CLAIM = 'PersistentVolumeClaim/default/shop-data';
 
 describe.each(['argocd', 'flux'])('under %s', (gitops) => {
@@ -20,8 +32,18 @@ describe.each(['argocd', 'flux'])('under %s', (gitops) => {
   const hazards = (before: any, after: any) => hazardsIn(report(before, after));
 
   test('harmless changes raise no hazard', () => {
-    const after = { image: 'shop:2', labels: { a: 'b' }, env: { A: 'b' }, volumes: { data: { path: '/d', size: '3Gi' } } };
-    expect(hazards(app({ volumes, expose: true }), both(app({ ...after, expose: { hosts: ['shop.example.com', 'b.example.com'] } }), set()))).toEqual([]);
+    const after = {
+      image: 'shop:2',
+      labels: { a: 'b' },
+      env: { A: 'b' },
+      volumes: { data: { path: '/d', size: '3Gi' } },
+    };
+    expect(
+      hazards(
+        app({ volumes, expose: true }),
+        both(app({ ...after, expose: { hosts: ['shop.example.com', 'b.example.com'] } }), set()),
+      ),
+    ).toEqual([]);
     expect(hazards(both(app(), other), other)).toEqual([]);
   });
 
@@ -30,31 +52,56 @@ describe.each(['argocd', 'flux'])('under %s', (gitops) => {
     expect(hazards(app({ volumes }), app({ protect: false }))).toEqual([`data-left-behind ${CLAIM}`]);
     expect(hazards(app({ volumes, protect: false }), app())).toEqual([`data-deleted ${CLAIM}`]);
     expect(hazards(both(app({ volumes, protect: false }), other), other)).toEqual([`data-deleted ${CLAIM}`]);
-    expect(hazards(both(app({ volumes, protect: false, sync: { prune: false } }), other), other)).toEqual([`data-left-behind ${CLAIM}`]);
-    expect(report(app({ volumes }), app({ volumes, protect: false })).hazards).toMatchObject([{ rule: 'protection-removed', blocking: false }]);
+    expect(hazards(both(app({ volumes, protect: false, sync: { prune: false } }), other), other)).toEqual([
+      `data-left-behind ${CLAIM}`,
+    ]);
+    expect(report(app({ volumes }), app({ volumes, protect: false })).hazards).toMatchObject([
+      { rule: 'protection-removed', blocking: false },
+    ]);
   });
 
   test('a protected claim goes with its Namespace', () => {
-    const withNamespace = inUnit('blog', (unit) => {
-      new ApiObject(unit, 'ns', { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'blog' } });
-      new Worker(unit, 'w', { image, volumes, protect: true });
-    }, { protect: false });
-    expect(hazards(both(withNamespace, other), other)).toEqual(['data-deleted Namespace/blog', 'data-deleted PersistentVolumeClaim/blog/w-data']);
+    const withNamespace = inUnit(
+      'blog',
+      (unit) => {
+        new ApiObject(unit, 'ns', { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'blog' } });
+        new Worker(unit, 'w', { image, volumes, protect: true });
+      },
+      { protect: false },
+    );
+    expect(hazards(both(withNamespace, other), other)).toEqual([
+      'data-deleted Namespace/blog',
+      'data-deleted PersistentVolumeClaim/blog/w-data',
+    ]);
   });
 
   test('a new id renames the unit, the Namespace and the claim', () => {
     const props = { volumes, namespace: undefined };
     expect(report(app(props), app(props, 'store')).hazards).toMatchObject([
-      { rule: 'data-left-behind', subject: 'Namespace/shop', cause: expect.stringContaining('renamed to Namespace/store') },
+      {
+        rule: 'data-left-behind',
+        subject: 'Namespace/shop',
+        cause: expect.stringContaining('renamed to Namespace/store'),
+      },
       { rule: 'data-left-behind', cause: expect.stringContaining('renamed to PersistentVolumeClaim/store/store-data') },
-      { rule: 'unit-renamed', subject: 'shop', cause: expect.stringContaining('renamed to store'), steps: expect.any(Array) },
+      {
+        rule: 'unit-renamed',
+        subject: 'shop',
+        cause: expect.stringContaining('renamed to store'),
+        steps: expect.any(Array),
+      },
     ]);
   });
 
   test("a StatefulSet's claims are left behind, unless its policy deletes them", () => {
     const deleting = (replicas: number) => (cluster: any) =>
-      set({ replicas, disruptionBudget: false })(cluster).patch({ kind: 'StatefulSet' }, { spec: { persistentVolumeClaimRetentionPolicy: { whenDeleted: 'Delete', whenScaled: 'Delete' } } });
-    expect(report(both(set(), other), other).hazards).toMatchObject([{ rule: 'data-left-behind', cause: expect.stringContaining('data-db-*') }]);
+      set({ replicas, disruptionBudget: false })(cluster).patch(
+        { kind: 'StatefulSet' },
+        { spec: { persistentVolumeClaimRetentionPolicy: { whenDeleted: 'Delete', whenScaled: 'Delete' } } },
+      );
+    expect(report(both(set(), other), other).hazards).toMatchObject([
+      { rule: 'data-left-behind', cause: expect.stringContaining('data-db-*') },
+    ]);
     expect(hazards(both(deleting(1), other), other)).toEqual(['data-deleted StatefulSet/default/db']);
     expect(hazards(deleting(3), deleting(2))).toEqual(['data-deleted StatefulSet/default/db']);
     expect(hazards(deleting(2), deleting(3))).toEqual([]);
@@ -68,7 +115,9 @@ describe.each(['argocd', 'flux'])('under %s', (gitops) => {
   });
 
   test('a new name prefix renames every unit', () => {
-    const [before, after] = [undefined, 'dev-'].map((namePrefix) => renderWith({ gitops, gitopsOptions: { namePrefix } }, app({ volumes, protect: false })));
+    const [before, after] = [undefined, 'dev-'].map((namePrefix) =>
+      renderWith({ gitops, gitopsOptions: { namePrefix } }, app({ volumes, protect: false })),
+    );
     expect(hazardsIn(diffFiles(before!, after!))).toEqual([`data-deleted ${CLAIM}`, 'unit-renamed shop']);
   });
 
@@ -82,19 +131,37 @@ describe.each(['argocd', 'flux'])('under %s', (gitops) => {
     };
     const moved = ['object-moved Deployment/default/shop', `object-moved ${CLAIM}`];
     expect(hazards(placed('a', {}), placed('b', {}))).toEqual(moved);
-    expect(hazards(placed('a', { protect: false }), placed('b', { protect: false }))).toEqual([`data-deleted ${CLAIM}`, ...moved]);
-    expect(report(placed('a', {}), placed('b', {})).changes).toMatchObject([{ change: 'moved', fromUnit: 'a', unit: 'b' }, {}]);
+    expect(hazards(placed('a', { protect: false }), placed('b', { protect: false }))).toEqual([
+      `data-deleted ${CLAIM}`,
+      ...moved,
+    ]);
+    expect(report(placed('a', {}), placed('b', {})).changes).toMatchObject([
+      { change: 'moved', fromUnit: 'a', unit: 'b' },
+      {},
+    ]);
   });
 
   test('a changed Job runs again and is not refused', () => {
     const job = (image: string) => (cluster: any) => new Job(cluster, 'seed', { image });
-    expect(report(job('a:1'), job('a:2'))).toMatchObject({ hazards: [], restarts: [{ effect: 'runs again', reasons: ['image'] }] });
+    expect(report(job('a:1'), job('a:2'))).toMatchObject({
+      hazards: [],
+      restarts: [{ effect: 'runs again', reasons: ['image'] }],
+    });
   });
 
   test('a refused update to a claim that is forced deletes its data', () => {
-    const annotations = { 'argocd.argoproj.io/sync-options': 'Force=true', 'kustomize.toolkit.fluxcd.io/force': 'enabled' };
-    const forced = (cluster: any) => app({ volumes, storageClass: 'b' })(cluster).patch({ kind: 'PersistentVolumeClaim' }, { metadata: { annotations } });
-    expect(hazards(app({ volumes, storageClass: 'a' }), app({ volumes, storageClass: 'b' }))).toEqual([`change-refused ${CLAIM}`]);
+    const annotations = {
+      'argocd.argoproj.io/sync-options': 'Force=true',
+      'kustomize.toolkit.fluxcd.io/force': 'enabled',
+    };
+    const forced = (cluster: any) =>
+      app({ volumes, storageClass: 'b' })(cluster).patch(
+        { kind: 'PersistentVolumeClaim' },
+        { metadata: { annotations } },
+      );
+    expect(hazards(app({ volumes, storageClass: 'a' }), app({ volumes, storageClass: 'b' }))).toEqual([
+      `change-refused ${CLAIM}`,
+    ]);
     expect(hazards(app({ volumes, storageClass: 'a' }), forced)).toEqual([`data-deleted ${CLAIM}`]);
   });
 });
@@ -111,7 +178,9 @@ test('refused updates are found by their fields, and each restriction has an exa
     expect(hazards.map(({ id }: any) => id.replace(/.*\/|@.*/g, ''))).toEqual(refused ? [refused] : []);
   }
   const examples = all.flatMap(({ before, refused }) => (refused ? `${groupKindOf(before)} ${refused}` : []));
-  const restrictions = Object.entries<any>(RESTRICTIONS).flatMap(([kind, list]) => list.map(({ field }: any) => `${kind} ${field}`));
+  const restrictions = Object.entries<any>(RESTRICTIONS).flatMap(([kind, list]) =>
+    list.map(({ field }: any) => `${kind} ${field}`),
+  );
   expect(new Set(examples)).toEqual(new Set(restrictions));
 });
 
@@ -121,11 +190,16 @@ describe('hosts', () => {
 
   test.each(['traefik', 'ingress-nginx', 'f5-nginx'])('one that loses its guards is named on %s', (ingress) => {
     const report = diffOf(exposed({ auth, allowFrom: ['10.0.0.0/8'] }), exposed(true), { ingress });
-    expect(hazardsIn(report)).toEqual(['authentication-removed shop.example.com', 'allow-list-removed shop.example.com']);
+    expect(hazardsIn(report)).toEqual([
+      'authentication-removed shop.example.com',
+      'allow-list-removed shop.example.com',
+    ]);
   });
 
   test('one that disappears is named, but not one that another controller or a wildcard takes over', () => {
-    expect(hazardsIn(diffOf(exposed(true), exposed({ host: 'store.example.com' })))).toEqual(['host-removed shop.example.com']);
+    expect(hazardsIn(diffOf(exposed(true), exposed({ host: 'store.example.com' })))).toEqual([
+      'host-removed shop.example.com',
+    ]);
     expect(hazardsIn(diffOf(exposed(true), exposed({ host: '*.example.com' })))).toEqual([]);
     const [before, after] = ['ingress-nginx', 'traefik'].map((ingress) => renderWith({ ingress }, exposed({ auth })));
     expect(hazardsIn(diffFiles(before!, after!))).toEqual([]);

@@ -22,7 +22,9 @@ export function diffOf(before: Describe, after: Describe, clusterProps: object =
 /** The report for a change of bare objects, in a cluster with no GitOps tool. */
 export function diffObjects(before: any[], after: any[]) {
   const filesOf = (objects: any[]) =>
-    new Map(objects.map((object) => [`dev/app/${object.kind.toLowerCase()}-${object.metadata.name}.yaml`, toYaml(object)]));
+    new Map(
+      objects.map((object) => [`dev/app/${object.kind.toLowerCase()}-${object.metadata.name}.yaml`, toYaml(object)]),
+    );
   return diffFiles(filesOf(before), filesOf(after));
 }
 

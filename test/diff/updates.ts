@@ -25,7 +25,10 @@ export function updates(prefix: string) {
   const containers = (image: string) => ({ containers: [{ name: 'main', image }] });
   const pods = {
     selector: { matchLabels: { app: 'a' } },
-    template: { metadata: { labels: { app: 'a', tier: 'b' } }, spec: { nodeSelector: { no: 'node' }, ...containers('a:1') } },
+    template: {
+      metadata: { labels: { app: 'a', tier: 'b' } },
+      spec: { nodeSelector: { no: 'node' }, ...containers('a:1') },
+    },
   };
   const newSelector = { spec: { selector: { matchLabels: { tier: 'b' } } } };
   const newImage = { spec: { template: { spec: containers('a:2') } } };
@@ -39,14 +42,18 @@ export function updates(prefix: string) {
   deployment('spec.strategy', recreate, { spec: { strategy: { rollingUpdate: { maxSurge: 1 } } } });
   deployment(harmless, recreate, { spec: { strategy: { rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } } } });
   deployment(harmless, newImage);
-  deployment(harmless, { spec: { selector: { matchExpressions: [] }, template: { metadata: { labels: { more: 'c' } } } } });
+  deployment(harmless, {
+    spec: { selector: { matchExpressions: [] }, template: { metadata: { labels: { more: 'c' } } } },
+  });
   kind('apps/v1', 'DaemonSet', () => ({ spec: pods }))('spec.selector', newSelector);
   kind('apps/v1', 'ReplicaSet', () => ({ spec: { replicas: 0, ...pods } }))('spec.selector', newSelector);
 
   const templates = (spec: object, rest = {}) => ({
     spec: { volumeClaimTemplates: [{ metadata: { name: 'data' }, spec: { ...claimSpec, ...spec }, ...rest }] },
   });
-  const set = kind('apps/v1', 'StatefulSet', () => ({ spec: { replicas: 0, serviceName: 'a', ...pods, ...templates({}).spec } }));
+  const set = kind('apps/v1', 'StatefulSet', () => ({
+    spec: { replicas: 0, serviceName: 'a', ...pods, ...templates({}).spec },
+  }));
   set('spec.selector', newSelector);
   set('spec.volumeClaimTemplates', templates(sized('3Gi')));
   set('spec.volumeClaimTemplates', templates({}, { metadata: { name: 'data', labels: { a: 'b' } } }));
@@ -54,7 +61,10 @@ export function updates(prefix: string) {
   set('spec.serviceName', { spec: { serviceName: 'b' } });
   set('spec.podManagementPolicy', { spec: { podManagementPolicy: 'Parallel' } });
   set(harmless, { spec: { podManagementPolicy: 'OrderedReady' } });
-  set(harmless, templates({ ...sized('2048Mi'), volumeMode: 'Filesystem' }, { apiVersion: 'v1', kind: 'PersistentVolumeClaim' }));
+  set(
+    harmless,
+    templates({ ...sized('2048Mi'), volumeMode: 'Filesystem' }, { apiVersion: 'v1', kind: 'PersistentVolumeClaim' }),
+  );
   set(harmless, newImage);
 
   const job = kind('batch/v1', 'Job', () => ({
@@ -76,7 +86,11 @@ export function updates(prefix: string) {
   claim(harmless, { spec: sized('10Gi') });
   claim(harmless, { spec: { ...sized('2048Mi'), volumeMode: 'Filesystem' } });
 
-  const volumeSpec = { accessModes: ['ReadWriteOnce'], capacity: { storage: '2Gi' }, storageClassName: `${prefix}-unused` };
+  const volumeSpec = {
+    accessModes: ['ReadWriteOnce'],
+    capacity: { storage: '2Gi' },
+    storageClassName: `${prefix}-unused`,
+  };
   const volume = kind('v1', 'PersistentVolume', () => ({ spec: volumeSpec }), false);
   const csi = { spec: { csi: { driver: 'a.example.com', volumeHandle: 'a' } } };
   const nodeAffinity = { required: { nodeSelectorTerms: [{ matchExpressions: [{ key: 'no', operator: 'Exists' }] }] } };
@@ -119,16 +133,31 @@ export function updates(prefix: string) {
   storageClass('volumeBindingMode', { volumeBindingMode: 'WaitForFirstConsumer' });
   storageClass(harmless, { reclaimPolicy: 'Delete', volumeBindingMode: 'Immediate', allowVolumeExpansion: true });
   kind('scheduling.k8s.io/v1', 'PriorityClass', () => ({ value: 1 }), false)('value', { value: 2 });
-  const ingressClass = kind('networking.k8s.io/v1', 'IngressClass', () => ({ spec: { controller: 'example.com/a' } }), false);
+  const ingressClass = kind(
+    'networking.k8s.io/v1',
+    'IngressClass',
+    () => ({ spec: { controller: 'example.com/a' } }),
+    false,
+  );
   ingressClass('spec.controller', { spec: { controller: 'example.com/b' } });
 
-  const version = (name: string, storage = true) => ({ name, storage, served: true, schema: { openAPIV3Schema: { type: 'object' } } });
+  const version = (name: string, storage = true) => ({
+    name,
+    storage,
+    served: true,
+    schema: { openAPIV3Schema: { type: 'object' } },
+  });
   const definition = kind(
     'apiextensions.k8s.io/v1',
     'CustomResourceDefinition',
     (name) => ({
       metadata: { name: `things.${name}.example.com` },
-      spec: { group: `${name}.example.com`, scope: 'Namespaced', names: { kind: 'Thing', plural: 'things' }, versions: [version('v1')] },
+      spec: {
+        group: `${name}.example.com`,
+        scope: 'Namespaced',
+        names: { kind: 'Thing', plural: 'things' },
+        versions: [version('v1')],
+      },
     }),
     false,
   );
@@ -149,7 +178,12 @@ export function updates(prefix: string) {
       apiVersion: 'v1',
       kind: 'PersistentVolume',
       metadata: { name },
-      spec: { ...volumeSpec, ...csi.spec, storageClassName: before.spec.storageClassName, claimRef: { name, namespace } },
+      spec: {
+        ...volumeSpec,
+        ...csi.spec,
+        storageClassName: before.spec.storageClassName,
+        claimRef: { name, namespace },
+      },
     }));
   /** `surroundings` do not change: the classes, and a volume for each claim to bind to. */
   return { updates: all, surroundings: [...classes, ...volumes] };

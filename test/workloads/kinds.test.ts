@@ -6,7 +6,11 @@ import { newCluster, objectsIn, only } from '../support/render';
 import { addEverything } from './everything';
 import { image, mainOf, podOf, problemsOf, render } from './support';
 
-const kindsOf = (objects: any[]) => objects.map(({ kind }) => kind).filter((kind) => kind !== 'Namespace').sort();
+const kindsOf = (objects: any[]) =>
+  objects
+    .map(({ kind }) => kind)
+    .filter((kind) => kind !== 'Namespace')
+    .sort();
 
 describe('WebApp', () => {
   test('its Service and its probes lead to the port, and its route to the Service', () => {
@@ -41,7 +45,8 @@ describe('WebApp', () => {
   });
 
   test('a ServiceMonitor is written where the API is, and left out with a note elsewhere', () => {
-    const describeApp = (cluster: any) => new WebApp(cluster, 'shop', { image, port: 80, ports: { metrics: 9090 }, metrics: true });
+    const describeApp = (cluster: any) =>
+      new WebApp(cluster, 'shop', { image, port: 80, ports: { metrics: 9090 }, metrics: true });
     const objects = render(describeApp, { apis: ['monitoring.coreos.com/v1'] });
     const { selector, endpoints } = only(objects, 'ServiceMonitor').spec;
     expect(only(objects, 'Service').metadata.labels).toMatchObject(selector.matchLabels);
@@ -86,19 +91,31 @@ describe('jobs around a deploy', () => {
     const files = platform.render();
     const kustomizations = objectsIn(files, 'dev/_gitops/');
     const chain: string[][] = [];
-    for (let name = 'shop.after'; name.startsWith('shop'); ) {
+    for (let name = 'shop.after'; name.startsWith('shop');) {
       const { spec } = only(kustomizations, 'Kustomization', name);
       expect(spec.wait).toBe(true);
       chain.unshift(objectsIn(files, `dev/${name}/`).map(({ metadata }) => metadata.name));
       name = spec.dependsOn[0].name;
     }
-    expect(chain).toEqual([['shop-files'], ['shop-migrate'], ['shop-seed'], ['shop', 'shop-data', 'shop'], ['shop-smoke']]);
+    expect(chain).toEqual([
+      ['shop-files'],
+      ['shop-migrate'],
+      ['shop-seed'],
+      ['shop', 'shop-data', 'shop'],
+      ['shop-smoke'],
+    ]);
   });
 
   test("one with no image is the app without its claims; one with an image gets nothing of the app's", () => {
     const objects = render((cluster) => new WebApp(cluster, 'shop', props));
     const [migrate, smoke] = ['shop-migrate', 'shop-smoke'].map((name) => only(objects, 'Job', name));
-    expect(mainOf(migrate)).toMatchObject({ image, env: [{ name: 'MODE', value: 'live' }, { name: 'LEVEL', value: 'debug' }] });
+    expect(mainOf(migrate)).toMatchObject({
+      image,
+      env: [
+        { name: 'MODE', value: 'live' },
+        { name: 'LEVEL', value: 'debug' },
+      ],
+    });
     expect(mainOf(migrate).volumeMounts.map(({ mountPath }: any) => mountPath)).toEqual(['/tmp', '/etc/shop.ini']);
     expect(mainOf(migrate).readinessProbe).toBeUndefined();
     expect([mainOf(smoke).env, podOf(smoke).volumes.length]).toEqual([undefined, 1]);
@@ -114,14 +131,17 @@ describe('pitfalls', () => {
     expect(only(objects, 'Deployment').spec.strategy).toEqual({ type: 'Recreate' });
   });
 
-  test.each([{ replicas: 2 }, { autoscale: { max: 2 } }])('%j on that claim is an error, but not on a shared one', (more) => {
-    expect(problemsOf((cluster) => new WebApp(cluster, 'shop', { ...onClaim, ...more }))).toMatchObject([
-      { rule: 'shared-exclusive-claim', path: 'dev/shop' },
-    ]);
-    const volumes = { data: { ...onClaim.volumes.data, accessMode: 'ReadWriteMany' as const } };
-    const objects = render((cluster) => new WebApp(cluster, 'shop', { image, volumes, ...more }));
-    expect(only(objects, 'Deployment').spec.strategy.type).toBe('RollingUpdate');
-  });
+  test.each([{ replicas: 2 }, { autoscale: { max: 2 } }])(
+    '%j on that claim is an error, but not on a shared one',
+    (more) => {
+      expect(problemsOf((cluster) => new WebApp(cluster, 'shop', { ...onClaim, ...more }))).toMatchObject([
+        { rule: 'shared-exclusive-claim', path: 'dev/shop' },
+      ]);
+      const volumes = { data: { ...onClaim.volumes.data, accessMode: 'ReadWriteMany' as const } };
+      const objects = render((cluster) => new WebApp(cluster, 'shop', { image, volumes, ...more }));
+      expect(only(objects, 'Deployment').spec.strategy.type).toBe('RollingUpdate');
+    },
+  );
 
   test.each([
     [2, undefined, [['shared-exclusive-claim', 'error']]],
@@ -157,20 +177,25 @@ describe('pitfalls', () => {
     expect(moved).toEqual(fixedParts((cluster) => cluster));
   });
 
-  test.each(['argocd', 'flux'])('under %s, a new image changes that Job alone, and only Jobs may be recreated', (gitops) => {
-    const filesFor = (tag: string) => {
-      const { platform, cluster } = newCluster({ gitops });
-      const unit = new Unit(cluster, 'shop');
-      new WebApp(unit, 'shop', onClaim);
-      new Job(unit, 'seed', { image: `seed:${tag}` });
-      new Job(unit, 'other', { image });
-      return platform.render();
-    };
-    const [before, after] = [filesFor('1'), filesFor('2')];
-    expect([...after.keys()].filter((path) => before.get(path) !== after.get(path))).toEqual(['dev/shop/job-seed.yaml']);
-    const forced = [...after].filter(([path, text]) => path.endsWith('.yaml') && /force/i.test(text));
-    expect(forced.map(([path]) => path)).toEqual(['dev/shop/job-other.yaml', 'dev/shop/job-seed.yaml']);
-  });
+  test.each(['argocd', 'flux'])(
+    'under %s, a new image changes that Job alone, and only Jobs may be recreated',
+    (gitops) => {
+      const filesFor = (tag: string) => {
+        const { platform, cluster } = newCluster({ gitops });
+        const unit = new Unit(cluster, 'shop');
+        new WebApp(unit, 'shop', onClaim);
+        new Job(unit, 'seed', { image: `seed:${tag}` });
+        new Job(unit, 'other', { image });
+        return platform.render();
+      };
+      const [before, after] = [filesFor('1'), filesFor('2')];
+      expect([...after.keys()].filter((path) => before.get(path) !== after.get(path))).toEqual([
+        'dev/shop/job-seed.yaml',
+      ]);
+      const forced = [...after].filter(([path, text]) => path.endsWith('.yaml') && /force/i.test(text));
+      expect(forced.map(([path]) => path)).toEqual(['dev/shop/job-other.yaml', 'dev/shop/job-seed.yaml']);
+    },
+  );
 
   test('on OpenShift ours have no fixed ids, and those of others are a warning', () => {
     const ids = /runAsUser|runAsGroup|fsGroup/;
@@ -178,7 +203,9 @@ describe('pitfalls', () => {
     expect(ours('k3s')).toMatch(ids);
     expect(ours('openshift')).not.toMatch(ids);
     const theirs = (cluster: any) =>
-      new kplus.Deployment(new Unit(cluster, 'legacy'), 'app', { containers: [{ image, securityContext: { user: 1001 } }] });
+      new kplus.Deployment(new Unit(cluster, 'legacy'), 'app', {
+        containers: [{ image, securityContext: { user: 1001 } }],
+      });
     expect(problemsOf(theirs)).toEqual([]);
     expect(problemsOf(theirs, { flavor: 'openshift' })).toMatchObject([
       { rule: 'fixed-ids', severity: 'warning', cause: expect.stringContaining('runAsUser: 1001') },

@@ -17,12 +17,16 @@ function admitted(objects: any[]) {
       labels &&
       peers.some(
         ({ namespaceSelector, podSelector }: any) =>
-          (namespaceSelector?.matchLabels['kubernetes.io/metadata.name'] ?? metadata.namespace) === object.metadata.namespace &&
+          (namespaceSelector?.matchLabels['kubernetes.io/metadata.name'] ?? metadata.namespace) ===
+            object.metadata.namespace &&
           Object.entries(podSelector?.matchLabels ?? {}).every(([key, value]) => labels[key] === value),
       )
     );
   };
-  return objects.filter(isAdmitted).map((object) => object.metadata.name).sort();
+  return objects
+    .filter(isAdmitted)
+    .map((object) => object.metadata.name)
+    .sort();
 }
 
 const openPorts = (objects: any[]) => only(objects, 'NetworkPolicy').spec.ingress.filter(({ ports }: any) => ports);
@@ -32,7 +36,11 @@ test('pods that name the Service, depend on it or are listed get in; no others d
   const listed = new Worker(cluster, 'listed', { image });
   const db = new StatefulApp(cluster, 'db', { image, port: 5432, networkPolicy: { allowFrom: [listed] } });
   const { value } = new Credential(cluster, 'password');
-  new WebApp(cluster, 'by-secret', { image, env: { URL: `postgres://a:${value}@${db.serviceHost}/a` }, before: { job: {} } });
+  new WebApp(cluster, 'by-secret', {
+    image,
+    env: { URL: `postgres://a:${value}@${db.serviceHost}/a` },
+    before: { job: {} },
+  });
   new CronJob(cluster, 'by-file', { image, schedule: '@daily', files: { '/a.ini': 'host=db-0.db-headless.db.svc' } });
   new Worker(cluster, 'by-order', { image, dependsOn: [db] });
   new Worker(cluster, 'neighbor', { image, namespace: 'db', args: ['--host=db:5432'] });
@@ -40,7 +48,16 @@ test('pods that name the Service, depend on it or are listed get in; no others d
   new Worker(cluster, 'stranger', { image, env: { HOST: 'db', OTHER: 'mydb.db.svc' } });
   new Worker(cluster, 'talker', { image, namespace: 'db', args: ['clean the db now'] });
   const objects = objectsIn(await renderSynced(platform));
-  expect(admitted(objects)).toEqual(['by-file', 'by-order', 'by-secret', 'by-secret-job', 'db', 'listed', 'neighbor', 'plus']);
+  expect(admitted(objects)).toEqual([
+    'by-file',
+    'by-order',
+    'by-secret',
+    'by-secret-job',
+    'db',
+    'listed',
+    'neighbor',
+    'plus',
+  ]);
   expect(openPorts(objects)).toEqual([]);
 });
 
@@ -59,7 +76,9 @@ test('only the port that a route leads to is open, and only to the controller if
 });
 
 test('a listed construct with no pods is an error', () => {
-  const problems = problemsOf((cluster) => new WebApp(cluster, 'shop', { image, networkPolicy: { allowFrom: [new Unit(cluster, 'empty')] } }));
+  const problems = problemsOf(
+    (cluster) => new WebApp(cluster, 'shop', { image, networkPolicy: { allowFrom: [new Unit(cluster, 'empty')] } }),
+  );
   expect(problems).toMatchObject([{ severity: 'error', cause: expect.stringContaining('dev/empty') }]);
 });
 

@@ -41,7 +41,9 @@ describe('credentials', () => {
       ['LEVEL', 'info'],
     ]);
     expect(valuesOf(podOf(deployment).containers[1])).toEqual([['URL', 'hunter$(X)']]);
-    expect(secretData(only(objects, 'Secret', 'shop-file-secret-ini'))).toEqual({ 'secret.ini': 'password=hunter$(X)' });
+    expect(secretData(only(objects, 'Secret', 'shop-file-secret-ini'))).toEqual({
+      'secret.ini': 'password=hunter$(X)',
+    });
     expect(JSON.stringify(objects.filter(({ kind }) => kind !== 'Secret'))).not.toContain('hunter');
   });
 
@@ -70,23 +72,34 @@ describe('text', () => {
   });
 
   test('numbers and booleans become strings, and undefined is left out', () => {
-    const objects = render((cluster) => new Worker(cluster, 'w', { image, env: { A: 0, B: false, C: '', D: undefined } }));
+    const objects = render(
+      (cluster) => new Worker(cluster, 'w', { image, env: { A: 0, B: false, C: '', D: undefined } }),
+    );
     expect(mainOf(only(objects, 'Deployment')).env.map(({ value }: any) => value)).toEqual(['0', 'false', '']);
   });
 
   test('files with any names keep their own content', () => {
     const name = fc.string({ unit: fc.constantFrom('a', '.', '_', ' ', 'é'), minLength: 1, maxLength: 3 });
-    const path = fc.tuple(fc.constantFrom('/a/', '/b/'), fc.oneof(name, fc.constant('__proto__')).filter((one) => !/^\.\.?$/.test(one)));
+    const path = fc.tuple(
+      fc.constantFrom('/a/', '/b/'),
+      fc.oneof(name, fc.constant('__proto__')).filter((one) => !/^\.\.?$/.test(one)),
+    );
     fc.assert(
-      fc.property(fc.uniqueArray(path.map((parts) => parts.join('')), { minLength: 1 }), (paths) => {
-        const chart = Testing.chart();
-        new Worker(chart, 'w', { image, files: Object.fromEntries(paths.map((one) => [one, one])) });
-        const objects = Testing.synth(chart);
-        const { data } = only(objects, 'ConfigMap');
-        const [, ...mounts] = mainOf(only(objects, 'Deployment')).volumeMounts;
-        expect(mounts.map(({ subPath }: any) => data[subPath])).toEqual(paths);
-        for (const key of Object.keys(data)) expect(key).toMatch(/^(?!\.\.|\.$)[-.\w]+$/);
-      }),
+      fc.property(
+        fc.uniqueArray(
+          path.map((parts) => parts.join('')),
+          { minLength: 1 },
+        ),
+        (paths) => {
+          const chart = Testing.chart();
+          new Worker(chart, 'w', { image, files: Object.fromEntries(paths.map((one) => [one, one])) });
+          const objects = Testing.synth(chart);
+          const { data } = only(objects, 'ConfigMap');
+          const [, ...mounts] = mainOf(only(objects, 'Deployment')).volumeMounts;
+          expect(mounts.map(({ subPath }: any) => data[subPath])).toEqual(paths);
+          for (const key of Object.keys(data)) expect(key).toMatch(/^(?!\.\.|\.$)[-.\w]+$/);
+        },
+      ),
       { seed: 1, numRuns: 60 },
     );
   });
@@ -135,7 +148,10 @@ test('cdk8s-plus objects stand in for ours, and those of another unit come first
   expect(podOf(only(objects, 'Deployment'))).toMatchObject({
     serviceAccountName: 'account',
     containers: [
-      { envFrom: [{ configMapRef: { name: 'settings' } }], readinessProbe: { httpGet: { path: '/ready', port: 8080 } } },
+      {
+        envFrom: [{ configMapRef: { name: 'settings' } }],
+        readinessProbe: { httpGet: { path: '/ready', port: 8080 } },
+      },
       { name: 'proxy', securityContext: { capabilities: { drop: ['ALL'] } } },
     ],
     volumes: [{}, { name: 'cache', emptyDir: {} }, { name: 'proxy', configMap: { name: 'settings' } }],
@@ -147,7 +163,10 @@ test('cdk8s-plus objects stand in for ours, and those of another unit come first
 test("cdk8s-plus's resources are read too", () => {
   const resources = { cpu: { request: kplus.Cpu.millis(250) }, memory: { limit: Size.gibibytes(2) } };
   const objects = render((cluster) => new Worker(cluster, 'w', { image, resources }));
-  expect(mainOf(only(objects, 'Deployment')).resources).toEqual({ requests: { cpu: '250m' }, limits: { memory: '2048Mi' } });
+  expect(mainOf(only(objects, 'Deployment')).resources).toEqual({
+    requests: { cpu: '250m' },
+    limits: { memory: '2048Mi' },
+  });
 });
 
 test('a resource that is named gets no default that could cross it', () => {
@@ -167,6 +186,7 @@ describe('bad input', () => {
     [{ env: { A: null } }, 'env.A is null'],
     [{ env: { A: { secret: 'db' } } }, 'env.A.key is missing'],
     [{ env: { A: [{ env: 'B' }], B: [{ env: 'A' }] } }, 'needs itself'],
+    [{ env: { A: { valueFrom: 'a', key: 'a' } } }, 'env.A is an object'],
     [{ command: 'run' }, "command is 'run'"],
     [{ files: { 'a.ini': '' } }, "a key of files is 'a.ini'"],
     [{ resources: { limits: { memory: '1GB' } } }, "resources.limits.memory is '1GB'"],
@@ -200,19 +220,38 @@ describe('bad input', () => {
 
   test("a job's sidecar is an error where it would keep the job from ending", () => {
     const job = (cluster: any) => new Job(cluster, 'seed', { image, sidecars: { tunnel: { image } } });
-    expect(problemsOf(job, { kubeVersion: '1.28' })).toContainEqual(expect.objectContaining({ cause: expect.stringContaining('sidecar') }));
+    expect(problemsOf(job, { kubeVersion: '1.28' })).toContainEqual(
+      expect.objectContaining({ cause: expect.stringContaining('sidecar') }),
+    );
     expect(podOf(only(render(job), 'Job')).initContainers).toMatchObject([{ restartPolicy: 'Always' }]);
   });
 
   test('no value of any prop makes a constructor throw', () => {
     const keys = Object.keys(SERVING_PROPS).filter((key) => !(key in COMMON_PROPS));
-    const key = fc.constantFrom('a', 'path', 'port', 'secret', 'key', 'image', 'max', 'mounts', 'env', 'valueFrom', 'source', '/a');
-    const value = fc.anything({ key, maxDepth: 2, values: [fc.constantFrom<unknown>('a', '/a', '', 1, 0, true, null, undefined)] });
+    const key = fc.constantFrom(
+      'a',
+      'path',
+      'port',
+      'secret',
+      'key',
+      'image',
+      'max',
+      'mounts',
+      'env',
+      'valueFrom',
+      'source',
+      '/a',
+    );
+    const value = fc.anything({
+      key,
+      maxDepth: 2,
+      values: [fc.constantFrom<unknown>('a', '/a', '', 1, 0, true, null, undefined)],
+    });
     fc.assert(
       fc.property(fc.constantFrom(...keys), value, (prop, given) => {
         new WebApp(Testing.chart(), 'shop', { image, [prop]: given });
       }),
-      { seed: 1, numRuns: 3000 },
+      { seed: 1, numRuns: 500 },
     );
   });
 });

@@ -30,7 +30,10 @@ export function dataHazards(comparison: Comparison): Finding[] {
   const successorOf = successorFinder(comparison);
   return [
     ...removed.flatMap((placed) => removalOf(comparison, placed, doomed, successorOf)),
-    ...kept.filter(({ before }) => holdsData(before.manifest)).flatMap((pair) => risksTo(comparison, pair)),
+    ...kept.filter(({ before }) => holdsData(before.manifest)).flatMap(risksTo),
+    ...comparison.handedOver
+      .filter((placed) => isLostWhenDeleted(placed.manifest) && comparison.deletes(placed))
+      .map(lossInTransit),
   ];
 }
 
@@ -74,21 +77,23 @@ function removalOf(
     : left('it is deleted, and whatever its pods stored elsewhere stays unused');
 }
 
-function risksTo(comparison: Comparison, pair: Kept): Finding[] {
+function lossInTransit({ manifest }: Placed): Finding {
+  return {
+    rule: 'data-deleted',
+    subject: labelOf(manifest),
+    detail: 'moved',
+    cause: `it changes units and is not protected, so the old unit may delete it with ${CONTENTS[groupKindOf(manifest)]}`,
+    fix: 'set protect: true on it, and merge that first',
+  };
+}
+
+function risksTo(pair: Kept): Finding[] {
   const [before, after] = [pair.before.manifest, pair.after.manifest];
   const subject = labelOf(before);
   const findings: Finding[] = [];
-  if (isLostWhenDeleted(before) && comparison.changesHands(pair) && comparison.deletes(pair.before)) {
-    findings.push({
-      rule: 'data-deleted',
-      subject,
-      detail: 'moved',
-      cause: `it changes units and is not protected, so the old unit may delete it with ${CONTENTS[groupKindOf(before)]}`,
-      fix: 'set protect: true on it, and merge that first',
-    });
-  }
-  const [was, is] = [before, after].map((manifest) => Number(valueAt(manifest, 'spec', 'replicas') ?? NaN));
-  if (is! < (was || 1) && deletesClaims(after, 'whenScaled')) {
+  const replicasOf = (manifest: Manifest): number => Number(valueAt(manifest, 'spec', 'replicas') ?? 1);
+  const is = replicasOf(after);
+  if (is < replicasOf(before) && deletesClaims(after, 'whenScaled')) {
     findings.push({
       rule: 'data-deleted',
       subject,

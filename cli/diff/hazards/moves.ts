@@ -4,7 +4,7 @@ import { containersOf, podSpecOf } from '../../../synth/pods';
 import { countOf } from '../../../synth/problems';
 import type { Comparison } from '../comparison';
 import type { Finding } from '../report';
-import { folderOf, isObjectFile, type Placed, type Snapshot } from '../snapshot';
+import { folderOf, isObjectFile, type Placed } from '../snapshot';
 
 export function moveHazards(comparison: Comparison): Finding[] {
   const renames = renamedFolders(comparison);
@@ -40,12 +40,6 @@ function handover(event: string, folder: string, isAtRisk: boolean): Pick<Findin
   };
 }
 
-function objectsOf(snapshot: Snapshot, folder: string): Placed[] {
-  return [...snapshot.files.keys()]
-    .filter((path) => folderOf(path) === folder)
-    .flatMap((path) => snapshot.objectsIn(path));
-}
-
 function renameOf(comparison: Comparison, from: string, to: string): Finding {
   const subject = from;
   const event = `the unit is renamed to ${to}`;
@@ -75,21 +69,12 @@ function renameOf(comparison: Comparison, from: string, to: string): Finding {
   };
 }
 
-/** The folder stays, but its Application or Kustomization is another, as with a new `namePrefix` or a new tool. */
 function renamedAppliers(comparison: Comparison): Finding[] {
-  if (!comparison.removed.some(({ folder }) => folder === '_gitops')) return [];
-  const { before, after } = comparison.appliers;
-  return [...before].flatMap(([folder, { label }]): Finding[] => {
-    const successor = after.get(folder);
-    if (!successor || successor.label === label) return [];
-    const isAtRisk = objectsOf(comparison.before, folder).some((placed) => comparison.deletes(placed));
-    return [
-      {
-        rule: 'unit-renamed',
-        subject: folder,
-        ...handover(`${label} is replaced by ${successor.label}`, folder, isAtRisk),
-      },
-    ];
+  return comparison.reassignedFolders.map((folder) => {
+    const { before, after } = comparison.appliers;
+    const event = `${before.get(folder)?.label} is replaced by ${after.get(folder)?.label}`;
+    const isAtRisk = comparison.before.inFolder(folder).some((placed) => comparison.deletes(placed));
+    return { rule: 'unit-renamed', subject: folder, ...handover(event, folder, isAtRisk) };
   });
 }
 

@@ -24,13 +24,19 @@ beforeAll(async () => {
 
 afterAll(() => {
   deleteNamespaces(namespace);
-  kubectl(['delete', '--wait=false', '--ignore-not-found', '-f', '-'], listOf(live.filter(({ metadata }) => !metadata.namespace)));
+  kubectl(
+    ['delete', '--wait=false', '--ignore-not-found', '-f', '-'],
+    listOf(live.filter(({ metadata }) => !metadata.namespace)),
+  );
 });
 
 test.each(all)('the API server and diff agree on $before.kind $refused ($name)', ({ name, before, after, refused }) => {
   const { hazards } = diffObjects([...surroundings, before], [...surroundings, after]);
   expect(hazards.map(({ rule }: any) => rule)).toEqual(refused ? ['change-refused'] : []);
-  expect(accepted.some((line) => line.includes(name)), complaints).toBe(!refused);
+  expect(
+    accepted.some((line) => line.includes(name)),
+    complaints,
+  ).toBe(!refused);
   if (!refused) return;
   const complaint = complaints.split(/^(?=Error from server|The \w+ ")/m).find((text) => text.includes(name));
   expect(complaint).toMatch(/immutable|forbidden|cannot change|may not change|must appear in spec.versions/i);

@@ -1,5 +1,14 @@
 import { afterAll, expect, test } from 'vitest';
-import { bootstrapArgo, deleteNamespaces, eventually, forgetArgo, kubectl, live, synced, unique } from '../../support/cluster';
+import {
+  bootstrapArgo,
+  deleteNamespaces,
+  eventually,
+  forgetArgo,
+  kubectl,
+  live,
+  synced,
+  unique,
+} from '../../support/cluster';
 import { Project } from '../../support/project';
 
 const name = unique('rename');
@@ -20,7 +29,15 @@ test('the steps for a renamed unit keep its objects alive under Argo CD', async 
     project.must(['synth']);
     const commit = project.commit();
     bootstrapArgo(project, name);
-    kubectl(['annotate', 'application', `${name}.root`, '-n', 'argocd', '--overwrite', 'argocd.argoproj.io/refresh=normal']);
+    kubectl([
+      'annotate',
+      'application',
+      `${name}.root`,
+      '-n',
+      'argocd',
+      '--overwrite',
+      'argocd.argoproj.io/refresh=normal',
+    ]);
     await synced(`${name}.root`, commit);
     await synced(`${name}-${id}`);
   };
@@ -30,7 +47,9 @@ test('the steps for a renamed unit keep its objects alive under Argo CD', async 
   await merge('old');
   const { uid } = live('configmap', 'settings', name).metadata;
   program('new');
-  expect(hazards()).toMatchObject([{ rule: 'unit-renamed', steps: expect.arrayContaining([expect.stringContaining('prune: false')]) }]);
+  expect(hazards()).toMatchObject([
+    { rule: 'unit-renamed', steps: expect.arrayContaining([expect.stringContaining('prune: false')]) },
+  ]);
 
   program('old', false);
   await merge('old');
