@@ -136,8 +136,12 @@ export class Environment {
 
   /** Takes over another container's variables, but for those that this one sets itself. */
   inherit(base: Environment): void {
-    for (const [name, variable] of base.variables) if (!this.pending.has(name)) this.variables.set(name, variable);
     this.helpers = base.helpers;
+    for (const [name, variable] of base.variables) {
+      // One that is set anew keeps its place, above those that are joined from it.
+      if (this.pending.has(name)) this.need(name);
+      else if (!this.variables.has(name)) this.variables.set(name, variable);
+    }
   }
 
   /** Text for `command` or `args`. Secret values and sources reach it through variables. */

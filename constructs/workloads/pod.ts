@@ -14,7 +14,7 @@ import { Environment, envSourceOf } from './env';
 import { isPlusPart, type PlusPart, renderPlus, use, type User } from './objects';
 import { type Labels, placementOf } from './placement';
 import type { PodProps } from './pod-props';
-import { checkPorts, entriesOf, type NamedPort, namedPorts } from './ports';
+import { addPort, entriesOf, type NamedPort, namedPorts } from './ports';
 import { probesOf } from './probes';
 import { resourcesOf } from './resources';
 import { containerSecurity, podSecurity } from './security';
@@ -47,6 +47,7 @@ export class Pod {
   readonly labels: Labels;
   readonly template: { readonly metadata: Fields; readonly spec: Fields };
   private readonly volumes = new Map<string, Fields>();
+  private readonly helperNames = new Set<string>();
   private readonly contents: Contents;
   private readonly main: Built;
   private readonly common: Fields;
@@ -60,21 +61,23 @@ export class Pod {
     this.contents = new Contents(scope, subject);
     this.labels = this.checkedLabels();
     const mounts = entriesOf(props.volumes).map(([name, volume]) => this.addVolume(name, volume));
-    this.main = this.build(subject.name, { ...props, image: props.image ?? 'missing' }, this.contents, mounts);
+    this.main = this.build(subject.name, props, this.contents, mounts);
     const initContainers = this.helpers(props.initContainers);
     const sidecars = this.helpers(props.sidecars);
     const containers = [this.main.json];
     if (!options.finishes) containers.push(...sidecars);
     else if (sidecars.length > 0) initContainers.push(...this.asNative(sidecars));
-    checkPorts(scope, this.ports);
-    this.checkNames([...initContainers, ...containers]);
     this.common = {
-      ...placementOf(props),
-      ...addAccess(scope, subject, props),
-      securityContext: podSecurity(scope, { ...props, ports: this.ports.map(({ port }) => port) }),
+      securityContext: podSecurity(scope, {
+        user: props.user,
+        group: props.group,
+        ports: this.ports.map(({ port }) => port),
+      }),
       // Variables such as REDIS_PORT=tcp://... would be taken for the app's own settings.
       enableServiceLinks: false,
       terminationGracePeriodSeconds: secondsOf(props.gracePeriod),
+      ...placementOf(props),
+      ...addAccess(scope, subject, props),
     };
     this.template = this.templateOf(this.labels, initContainers, containers, [this.contents]);
   }
@@ -105,7 +108,9 @@ export class Pod {
       ...this.volumes,
       ...contents.flatMap((one) => [...one.volumes]),
     ];
-    const volumes = known.filter(([name]) => mounted.has(name)).map(([name, source]) => ({ ...source, name }));
+    const volumes = known
+      .filter(([name]) => mounted.has(name))
+      .map(([name, source]) => Object.assign({}, source, { name }));
     const configs = contents.flatMap(({ config }) => (config ? [config] : []));
     const { podAnnotations, pullSecrets = [] } = this.props;
     const pulling = new Set([
@@ -118,11 +123,11 @@ export class Pod {
         annotations: configs.length > 0 ? { ...podAnnotations, [CONFIG_HASH]: configHashOf(configs) } : podAnnotations,
       },
       spec: {
-        ...this.common,
         imagePullSecrets: pulling.size > 0 ? [...pulling].map((name) => ({ name })) : undefined,
         initContainers: init.length > 0 ? init : undefined,
         containers,
         volumes: volumes.length > 0 ? volumes : undefined,
+        ...this.common,
       },
     };
   }
@@ -155,9 +160,11 @@ export class Pod {
   }
 
   private helpers(given: Containers<SidecarProps> | undefined): Fields[] {
-    return entriesOf(given).map(([name, props]) =>
-      isPlusPart(props) ? this.adopt(name, props) : this.helper(name, props, this.contents, this.main.mounts).json,
-    );
+    return entriesOf(given)
+      .filter(([name]) => this.reserveName(name))
+      .map(([name, props]) =>
+        isPlusPart(props) ? this.adopt(name, props) : this.helper(name, props, this.contents, this.main.mounts).json,
+      );
   }
 
   private helper(name: string, props: SidecarProps, contents: Contents, inheritable: readonly Fields[]): Built {
@@ -167,7 +174,7 @@ export class Pod {
       return [];
     });
     if (props.image !== undefined) return this.build(name, props, contents, own);
-    const { image = 'missing', workingDir, resources, imagePullPolicy, readOnlyRoot } = this.props;
+    const { image, workingDir, resources, imagePullPolicy, readOnlyRoot } = this.props;
     const merged = {
       workingDir,
       resources,
@@ -186,15 +193,20 @@ export class Pod {
     const envFrom = [...(base?.envFrom ?? []), ...(props.envFrom ?? []).map((source) => envSourceOf(scope, source))];
     const env = new Environment(scope, contents, props.env, envFrom.length > 0);
     if (base) env.inherit(base.env);
-    const mounts = [...volumes, ...entriesOf(props.files).map(([path, content]) => contents.addFile(path, content))];
-    const paths = mounts.map(({ mountPath }) => String(mountPath));
-    const twice = paths.find((path, index) => paths.indexOf(path) < index);
-    if (twice) this.complain(`${name} has two volumes or files at ${twice}`, 'give each its own path');
-    const ports = namedPorts(props.ports);
-    this.ports.push(...ports);
+    const byPath = new Map<string, Fields>();
+    for (const mount of [
+      ...volumes,
+      ...entriesOf(props.files).map(([path, content]) => contents.addFile(path, content)),
+    ]) {
+      const path = String(mount.mountPath);
+      if (byPath.has(path)) this.complain(`${name} has two volumes or files at ${path}`, 'give each its own path');
+      byPath.set(path, mount);
+    }
+    const mounts = [...byPath.values()];
+    const ports = namedPorts(props.ports).filter((port) => addPort(scope, this.ports, port));
     const json = {
       name,
-      image: props.image,
+      image: props.image ?? 'missing',
       imagePullPolicy: props.imagePullPolicy,
       command: props.command?.map((word) => env.expandable(word)),
       args: props.args?.map((word) => env.expandable(word)),
@@ -205,12 +217,12 @@ export class Pod {
         ports.length > 0
           ? ports.map(({ name, port, protocol }) => ({ name, containerPort: port, protocol }))
           : undefined,
-      ...probesOf(scope, props, ports),
       lifecycle: lifecycleOf(props),
       resources: resourcesOf(props.resources),
       securityContext: containerSecurity(props),
       // Small images have no /tmp, and a user other than root cannot make one.
-      volumeMounts: paths.includes(SCRATCH.mountPath) ? mounts : [SCRATCH, ...mounts],
+      volumeMounts: byPath.has(SCRATCH.mountPath) ? mounts : [SCRATCH, ...mounts],
+      ...probesOf(scope, props, ports),
     };
     return { json, env, envFrom, mounts };
   }
@@ -227,8 +239,8 @@ export class Pod {
     }
     for (const { name, containerPort, protocol } of listAt(json, 'ports')) {
       const port = Number(containerPort);
-      const options = { port, protocol: protocol as NamedPort['protocol'] };
-      this.ports.push(...namedPorts({ [typeof name === 'string' ? name : `port-${port}`]: options }));
+      const options = { port, servicePort: port, protocol: protocol as NamedPort['protocol'] };
+      addPort(this.scope, this.ports, { name: typeof name === 'string' ? name : `port-${port}`, ...options });
     }
     const env = listAt(json, 'env').map(({ name, ...value }) => [String(name), { valueFrom: undefined, ...value }]);
     return {
@@ -258,10 +270,11 @@ export class Pod {
     return labels ? { ...labels, ...selector } : selector;
   }
 
-  private checkNames(containers: readonly Fields[]): void {
-    const names = containers.map(({ name }) => String(name));
-    const twice = names.find((name, index) => names.indexOf(name) < index);
-    if (twice) this.complain(`two containers are named ${twice}`, 'rename one; the main container is named by the id');
+  private reserveName(name: string): boolean {
+    const isTaken = name === this.subject.name || this.helperNames.has(name);
+    if (isTaken) this.complain(`two containers are named ${name}`, 'rename one; the main container is named by the id');
+    this.helperNames.add(name);
+    return !isTaken;
   }
 
   private complain(cause: string, fix: string): void {

@@ -51,8 +51,9 @@ export function entriesOf<T>(map: Readonly<Record<string, T | undefined>> | unde
 
 export function namedPorts(ports: Ports | undefined): NamedPort[] {
   return entriesOf(ports).map(([name, given]) => {
-    const options = typeof given === 'number' ? { port: given } : given;
-    return { ...options, name, servicePort: options.servicePort ?? options.port };
+    const options: PortOptions = typeof given === 'number' ? { port: given } : given;
+    const { port, servicePort = port, protocol, appProtocol } = options;
+    return { name, port, servicePort, protocol, appProtocol };
   });
 }
 
@@ -60,21 +61,24 @@ export function isTcp({ protocol = 'TCP' }: PortOptions): boolean {
   return protocol === 'TCP';
 }
 
-/** The containers of a pod share one network, and one Service. */
-export function checkPorts(scope: Construct, ports: readonly NamedPort[]): void {
-  ports.forEach((port, index) => {
-    const clashes = (other: NamedPort): boolean =>
+/** The containers of a pod share one network, and one Service. Adds to `known`, unless the port clashes. */
+export function addPort(scope: Construct, known: NamedPort[], port: NamedPort): boolean {
+  const twin = known.find(
+    (other) =>
       other.name === port.name ||
       ((other.protocol ?? 'TCP') === (port.protocol ?? 'TCP') &&
-        (other.port === port.port || other.servicePort === port.servicePort));
-    const twin = ports.slice(0, index).find(clashes);
-    if (!twin) return;
+        (other.port === port.port || other.servicePort === port.servicePort)),
+  );
+  if (twin) {
     report(scope, {
       rule: 'invalid-prop',
       cause: `the ports ${twin.name} (${twin.port}) and ${port.name} (${port.port}) share a name or a number`,
       fix: 'give each port of the pod its own name, port and servicePort',
     });
-  });
+  } else {
+    known.push(port);
+  }
+  return !twin;
 }
 
 export interface ServiceOptions {

@@ -75,24 +75,32 @@ export function probesOf(scope: IConstruct, props: ProbeProps, ports: readonly N
   };
 }
 
-function probeOf(scope: IConstruct, name: string, probe: Exclude<Probe, false>, ports: readonly NamedPort[]): Fields {
+function probeOf(
+  scope: IConstruct,
+  name: string,
+  probe: Exclude<Probe, false>,
+  ports: readonly NamedPort[],
+): Fields | undefined {
   const first = ports.find(isTcp)?.port;
   if (isPlusPart(probe)) return renderPlus('Probe', probe, { portNumber: first });
   const options: ProbeOptions = typeof probe === 'string' ? { path: probe } : probe;
   const { path, command, grpc, port: wanted } = options;
   const port = typeof wanted === 'string' ? ports.find((known) => known.name === wanted)?.port : (wanted ?? first);
-  const complain: is.Complain = (cause, fix) => report(scope, { rule: 'invalid-prop', cause, fix });
+  const complain = (cause: string, fix: string): undefined => {
+    report(scope, { rule: 'invalid-prop', cause, fix });
+  };
   if ([path, command, grpc].filter(Boolean).length > 1) {
-    complain(`${name} has more than one of path, command and grpc`, 'keep one of them');
+    return complain(`${name} has more than one of path, command and grpc`, 'keep one of them');
   }
   if (!command && port === undefined) {
     const cause = wanted ? `names the port '${wanted}', which the container lacks` : 'has no port to ask';
-    complain(`${name} ${cause}`, `set ${name}.port to a number, or add the port to ports`);
+    return complain(`${name} ${cause}`, `set ${name}.port to a number, or add the port to ports`);
   }
   return {
-    ...(command
-      ? { exec: { command: command.map((word) => escapeExpansion(word)) } }
-      : { [path ? 'httpGet' : grpc ? 'grpc' : 'tcpSocket']: { path, port: port ?? 1 } }),
+    exec: command && { command: command.map((word) => escapeExpansion(word)) },
+    httpGet: path && { path, port },
+    grpc: grpc ? { port } : undefined,
+    tcpSocket: command || path || grpc ? undefined : { port },
     initialDelaySeconds: secondsOf(options.delay),
     periodSeconds: secondsOf(options.period),
     timeoutSeconds: secondsOf(options.timeout),

@@ -146,11 +146,10 @@ export abstract class Replicated extends Component<ServingProps> {
     this.selector = this.subject.selector;
     if (port && ports?.[sort.portName])
       this.complain(`port and ports.${sort.portName} are both set`, 'keep one of the two');
-    const description = {
-      ...props,
+    const description = Object.assign({}, props, {
       ports: port ? { [sort.portName]: port, ...ports } : ports,
       resources: autoscale ? autoscaledResources(props.resources) : props.resources,
-    };
+    });
     this.pod = new Pod(this, this.subject, description, { claimsPerReplica: sort.kind === 'StatefulSet' });
     const first = this.pod.ports.find(isTcp);
     this.serviceHost = this.namespace ? `${this.name}.${this.namespace}.svc` : this.name;
@@ -185,7 +184,7 @@ export abstract class Replicated extends Component<ServingProps> {
         fix: "use one replica, a StatefulApp with a size for each, or accessMode 'ReadWriteMany'",
       });
     }
-    const topologySpreadConstraints = (this.props.spread ?? most > 1) ? spreadOf(subject.selector) : undefined;
+    if (this.props.spread ?? most > 1) pod.template.spec.topologySpreadConstraints = spreadOf(subject.selector);
     const specific: Fields = headless
       ? {
           serviceName: headless.name,
@@ -196,8 +195,8 @@ export abstract class Replicated extends Component<ServingProps> {
     addWorkload(this, 'apps/v1', kind, subject, pod.labels, {
       replicas: autoscale ? undefined : most,
       selector: { matchLabels: subject.selector },
+      template: pod.template,
       ...specific,
-      template: { ...pod.template, spec: { ...pod.template.spec, topologySpreadConstraints } },
     });
     if (autoscale) addAutoscaler(this, subject, kind, autoscale);
     if (disruptionBudget ?? most > 1) addDisruptionBudget(this, subject, disruptionBudget || {});
@@ -210,7 +209,7 @@ export abstract class Replicated extends Component<ServingProps> {
       return undefined;
     }
     this.requireServiceName();
-    return addService(this, this.subject, ports, { ...this.props.service, labels });
+    return addService(this, this.subject, ports, { labels, ...this.props.service });
   }
 
   /** It has no labels, or a ServiceMonitor would scrape each pod twice. */

@@ -39,7 +39,7 @@ export function updates(prefix: string) {
   const recreate = { spec: { strategy: { type: 'Recreate', rollingUpdate: null } } };
   deployment('spec.selector', newSelector);
   deployment('spec.strategy', recreate);
-  deployment('spec.strategy', recreate, { spec: { strategy: { rollingUpdate: { maxSurge: 1 } } } });
+  deployment(harmless, recreate, { spec: { strategy: { rollingUpdate: { maxSurge: 1 } } } });
   deployment(harmless, recreate, { spec: { strategy: { rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } } } });
   deployment(harmless, newImage);
   deployment(harmless, {

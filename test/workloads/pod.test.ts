@@ -71,6 +71,25 @@ describe('text', () => {
     );
   });
 
+  test('a variable that a job sets anew stays above those that are joined from it', () => {
+    const props = {
+      image,
+      env: { URL: ['db://', { env: 'HOST' }], HOST: 'a' },
+      before: { job: { env: { HOST: 'b' } } },
+    };
+    expect(
+      mainOf(
+        only(
+          render((cluster) => new Worker(cluster, 'w', props)),
+          'Job',
+        ),
+      ).env,
+    ).toEqual([
+      { name: 'HOST', value: 'b' },
+      { name: 'URL', value: 'db://$(HOST)' },
+    ]);
+  });
+
   test('numbers and booleans become strings, and undefined is left out', () => {
     const objects = render(
       (cluster) => new Worker(cluster, 'w', { image, env: { A: 0, B: false, C: '', D: undefined } }),

@@ -134,7 +134,7 @@ const CLUSTER_IP: Restriction = {
 
 const TO_RECREATE: Restriction = {
   field: 'spec.strategy',
-  fix: 'first merge a change that states both fields of strategy.rollingUpdate, so that the applier owns them',
+  fix: 'first merge a change that states strategy.rollingUpdate, so that the applier owns it',
   refuses: ({ before, after, applier }) => {
     const [was, is] = [before, after].map((deployment) => textAt(deployment, 'spec', 'strategy', 'type'));
     const stated = Object.keys(fieldsAt(before, 'spec', 'strategy', 'rollingUpdate') ?? {}).length;
@@ -142,7 +142,7 @@ const TO_RECREATE: Restriction = {
       applier?.tool !== 'argocd' &&
       was !== 'Recreate' &&
       is === 'Recreate' &&
-      stated < 2 &&
+      stated === 0 &&
       'cannot become Recreate by server-side apply, which leaves the defaults of rollingUpdate in place'
     );
   },

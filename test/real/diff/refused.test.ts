@@ -31,13 +31,13 @@ afterAll(() => {
 });
 
 test.each(all)('the API server and diff agree on $before.kind $refused ($name)', ({ name, before, after, refused }) => {
+  const complaint = complaints.split(/^(?=Error from server|The \w+ ")/m).find((text) => text.includes(name));
   const { hazards } = diffObjects([...surroundings, before], [...surroundings, after]);
   expect(hazards.map(({ rule }: any) => rule)).toEqual(refused ? ['change-refused'] : []);
   expect(
     accepted.some((line) => line.includes(name)),
-    complaints,
+    complaint,
   ).toBe(!refused);
   if (!refused) return;
-  const complaint = complaints.split(/^(?=Error from server|The \w+ ")/m).find((text) => text.includes(name));
-  expect(complaint).toMatch(/immutable|forbidden|cannot change|may not change|must appear in spec.versions/i);
+  expect(complaint).toMatch(/immutable|forbidden|cannot change|may not change|storedVersions/i);
 });
