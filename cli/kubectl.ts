@@ -27,7 +27,8 @@ export class Kubectl {
       child.on('close', (code) => resolve({ ok: code === 0, stdout, stderr: stderr.trim() }));
       // If kubectl ends early, its exit code tells why.
       child.stdin.on('error', () => undefined);
-      child.stdin.end(objects && JSON.stringify({ apiVersion: 'v1', kind: 'List', items: objects }));
+      // Given a List, kubectl would download the server's whole OpenAPI document.
+      child.stdin.end(objects?.map((object) => JSON.stringify(object)).join('\n'));
     });
   }
 

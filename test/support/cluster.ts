@@ -31,9 +31,13 @@ export function live(kind: string, name: string, namespace = 'default'): any {
   return text ? JSON.parse(text) : undefined;
 }
 
+/** Given a List, kubectl would download the server's whole OpenAPI document. */
+function asStream(objects: any[]) {
+  return objects.map((object) => JSON.stringify(object)).join('\n');
+}
+
 export function apply(objects: any[]) {
-  const list = JSON.stringify({ apiVersion: 'v1', kind: 'List', items: objects });
-  return kubectl(['apply', '--server-side', '--force-conflicts', '-f', '-'], list);
+  return kubectl(['apply', '--server-side', '--force-conflicts', '-f', '-'], asStream(objects));
 }
 
 /** What the API server says against the objects: errors and warnings, or nothing. Their namespaces are made. */
@@ -41,7 +45,7 @@ export function objections(objects: any[]) {
   const namespaces = [...new Set(objects.map(({ metadata }) => metadata.namespace).filter(Boolean))];
   if (namespaces.length > 0)
     apply(namespaces.map((name) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } })));
-  const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items: objects });
+  const input = asStream(objects);
   const args = ['apply', '--server-side', '--force-conflicts', '--dry-run=server', '--validate=strict', '-f', '-'];
   const { status, stderr } = run('kubectl', args, { input });
   return stderr || (status === 0 ? '' : `kubectl exited ${status}`);
@@ -58,7 +62,7 @@ export async function eventually<T>(probe: () => T | Promise<T>, seconds = 240):
     } catch (error) {
       if (Date.now() > deadline) throw error;
     }
-    await sleep(1500);
+    await sleep(2000);
   }
 }
 
