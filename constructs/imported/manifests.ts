@@ -1,6 +1,8 @@
 import type { Construct } from 'constructs';
+import { eventsOf, isIdleHook } from '../../readers/helm/hooks';
 import { readObjects } from '../../readers/manifests';
-import { attempt, defer } from '../../synth/ledger';
+import { attempt, defer, report } from '../../synth/ledger';
+import { labelOf } from '../../synth/manifest';
 import { SlipwayError } from '../../synth/problems';
 import * as is from '../../synth/props';
 import { projectDirOf } from '../core/platform';
@@ -37,7 +39,19 @@ export class Manifests extends Importer<ManifestsProps> {
   constructor(scope: Construct, id: string, props: ManifestsProps) {
     super(scope, id, props, SHAPE);
     const path = this.locate(props);
-    defer(this, () => this.adopt(path ? attempt(this, 'unreadable-manifests', () => this.read(path)) : undefined));
+    defer(this, () => {
+      const objects = path ? attempt(this, 'unreadable-manifests', () => this.read(path)) : undefined;
+      for (const [resource, { manifest, traits }] of this.adopt(objects)) {
+        if (!isIdleHook(manifest)) continue;
+        report(resource, {
+          rule: 'idle-hook',
+          severity: 'warning',
+          cause: `${labelOf(manifest)} is a Helm hook for ${eventsOf(manifest).join(' and ')}, but Flux and kubectl apply it at once`,
+          fix: 'drop it with exclude, or render its chart with a HelmChart',
+          source: traits.source,
+        });
+      }
+    });
   }
 
   private locate(given: ManifestsProps | undefined): string | undefined {

@@ -5,7 +5,9 @@ import { join } from 'node:path';
 import { sha256Of } from '../vendor/lock';
 
 /** Raise it with any change to what is cached, or to how that is worked out. */
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
+/** From lib/readers/helm/. Another release never reads what this one stored. */
+const { version: RELEASE } = require('../../../package.json') as { version: string };
 const LIFETIME_MS = 30 * 24 * 3600 * 1000;
 const ENTRY = /^[0-9a-f]{64}\.json/;
 
@@ -13,7 +15,7 @@ let swept = false;
 
 /** The stored result for these inputs, or else that of `compute`, which is then stored. */
 export function cached<T>(inputs: unknown, compute: () => T): T {
-  const name = `${sha256Of(JSON.stringify([FORMAT_VERSION, inputs]))}.json`;
+  const name = `${sha256Of(JSON.stringify([FORMAT_VERSION, RELEASE, inputs]))}.json`;
   const stored = load(name);
   if (stored !== undefined) return JSON.parse(stored);
   const text = JSON.stringify(compute());

@@ -155,6 +155,11 @@ describe('Manifests', () => {
     expect(imported(config('a', written)).objects()[0].metadata).toEqual({ name: 'a', namespace: 'app' });
   });
 
+  test("Helm's delete hook in a plain file gets a warning", () => {
+    const { platform } = imported(config('a', '  annotations: {helm.sh/hook: pre-delete}\n'));
+    expect(platform.check()).toMatchObject([{ rule: 'idle-hook', severity: 'warning', source: 'in.yaml:1' }]);
+  });
+
   test('a Secret in the clear is an error', () => {
     const { platform } = imported('apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData: {a: b}');
     expect(errorsOf(platform)).toMatchObject([{ rule: 'plain-secret', source: 'in.yaml:1' }]);
