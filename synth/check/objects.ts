@@ -1,6 +1,6 @@
 // Judges each object alone, as the API server would.
 import { isBuiltInGroup } from '../kinds';
-import { type Fields, groupOf, labelOf, type Manifest } from '../manifest';
+import { type Fields, groupOf, isFields, labelOf, type Manifest } from '../manifest';
 import { type ClusterModel, type Finding, findingOn, type Item } from '../model';
 import { closest } from '../names';
 import { countOf, type Fault } from '../problems';
@@ -42,12 +42,7 @@ class ObjectChecker {
   }
 
   run(): Finding[] {
-    for (const item of this.items) {
-      const { manifest, unsealed } = item;
-      // A SOPS Secret is never applied as it is written.
-      if (!unsealed || manifest.sops === undefined) this.check(item, manifest);
-      if (unsealed && (manifest.kind !== 'Secret' || manifest.sops !== undefined)) this.check(item, unsealed);
-    }
+    for (const item of this.items) this.check(item);
     for (const [kind, { unchecked = [] }] of this.judges) {
       if (!unchecked[0]) continue;
       const cause = `${countOf(unchecked.length, 'object')} of ${kind} had no schema to be checked against`;
@@ -58,14 +53,19 @@ class ObjectChecker {
     return this.findings;
   }
 
-  private check(item: Item, manifest: Manifest): void {
+  private check(item: Item): void {
+ // What counts is the Secret that the cluster ends up with, not the form that it travels in.
+ const original = item.unsealed ?? item.manifest;
+ const encrypted = isFields(original.sops);
+ const manifest = encrypted ? { ...original, sops: undefined } : original;
     const key = `${manifest.apiVersion}/${manifest.kind}`;
     let judge = this.judges.get(key);
     if (!judge) this.judges.set(key, (judge = this.judgeOf(manifest, key)));
     const { refusal, unchecked, builtIn } = judge;
     if (refusal) this.findings.push(findingOn(item, { ...refusal, cause: `${labelOf(manifest)} ${refusal.cause}` }));
     unchecked?.push(item);
-    const report = new Report(manifest, this.catalog.release, manifest.kind === 'Secret' && holdsReference(manifest));
+    const valuesHidden = encrypted || (manifest.kind === 'Secret' && holdsReference(manifest));
+const report = new Report(manifest, this.catalog.release, valuesHidden);
     judge.check(report);
     if (report.defects.length === 0) return;
     // A rule and server-side apply may object to the same entry.

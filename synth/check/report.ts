@@ -23,7 +23,7 @@ export class Report {
     readonly manifest: Manifest,
     /** The cluster's minor release. */
     readonly release: number,
-    /** A Secret's values are references, so only its keys can be judged. */
+    /** A Secret's values are references or ciphertext, so only its keys can be judged. */
     readonly valuesHidden = false,
   ) {}
 
