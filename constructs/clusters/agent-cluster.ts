@@ -9,6 +9,7 @@ import type { Complain } from '../../synth/props';
 import { SHIPPED } from '../../synth/readiness/shipped';
 import { READINESS } from '../../synth/readiness/rule';
 import { hasReference } from '../../synth/secrets/references';
+import { clusterOf } from '../core/cluster';
 import { Component } from '../core/component';
 import { inherited } from '../core/inherited';
 import { Resource } from '../core/resource';
@@ -214,7 +215,8 @@ export class AgentCluster extends Component<AgentClusterProps> {
 
   /** A held install never gets ready, and Flux would wait for hours before it took the commit that releases it. */
   private holdIfAsked(...resources: readonly Resource[]): void {
-    if (!this.props.holdInstallation) return;
+    // Argo CD takes that commit at once, and would start the dependents when the time is up.
+    if (!this.props.holdInstallation || clusterOf(this)?._settings.gitops === 'argocd') return;
     for (const resource of resources) {
       const readiness = { ...SHIPPED.get(groupKindOf(resource))!, timeout: Duration.minutes(1) };
       declare(resource, READINESS, { readiness });

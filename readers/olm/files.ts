@@ -2,6 +2,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { compareText } from '../../synth/names';
+import { codeOf, SlipwayError } from '../../synth/problems';
 import { parseYaml, readText, type YamlDocument } from '../../synth/yaml/read';
 import { displayPath } from '../vendor/paths';
 
@@ -15,12 +16,20 @@ export type Ignore = (path: string) => boolean | undefined;
 
 /** The sub-folders, and the YAML and JSON files, that are not hidden. Both are sorted. */
 export function listFolder(folder: string): { folders: string[]; files: string[] } {
-  const names = readdirSync(folder).filter((name) => !name.startsWith('.') && name !== '__MACOSX');
+  const names = namesIn(folder).filter((name) => !name.startsWith('.') && name !== '__MACOSX');
   const paths = names.sort(compareText).map((name) => join(folder, name));
   return {
     folders: paths.filter(isFolder),
     files: paths.filter((path) => /\.(ya?ml|json)$/i.test(path) && !isFolder(path)),
   };
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch (error) {
+    throw new SlipwayError(`the folder cannot be read: ${String(codeOf(error))}`, 'correct its permissions', folder);
+  }
 }
 
 export function isFolder(path: string): boolean {

@@ -45,7 +45,7 @@ export function readPackageManifests(folder: string, file: Sourced, projectDir: 
   });
   const entries = bundles.map(({ entry }) => entry);
   const channels = listAt(value, 'channels').map((channel) => {
-    const [name, head] = [scalarText(channel.name), scalarText(channel.currentCSV)];
+    const [name, head] = [nameFrom(channel.name, "a channel's name", source), textAt(channel, 'currentCSV') ?? ''];
     if (!entries.some((entry) => entry.name === head)) {
       const cause = `the currentCSV of the channel ${name}, '${head}', is in no folder beside this file`;
       const known = entries.map((entry) => entry.name).join(', ');
@@ -53,15 +53,18 @@ export function readPackageManifests(folder: string, file: Sourced, projectDir: 
     }
     return { name, entries: reachable(entries, [head], ({ replaces, skips = [] }) => [replaces, ...skips]) };
   });
-  return documentsOf(packageName, scalarText(valueAt(value, 'defaultChannel')), channels, bundles, source);
+  const defaultChannel = nameFrom(valueAt(value, 'defaultChannel'), 'defaultChannel', source);
+  return documentsOf(packageName, defaultChannel, channels, bundles, source);
 }
 
 export function readBundle(folder: string, projectDir: string): AnnotatedBundle {
   const path = join(folder, ANNOTATIONS_FILE);
   const annotations = fieldsAt(readDocuments(path, projectDir)[0]?.value, 'annotations');
-  const annotation = (key: string): string => scalarText(annotations?.[ANNOTATION_PREFIX + key]);
+  const source = displayPath(path, projectDir);
+  const annotation = (key: string): string =>
+    nameFrom(annotations?.[ANNOTATION_PREFIX + key], ANNOTATION_PREFIX + key, source);
   const refuse = (key: string, problem: string, fix: string): never => {
-    throw new SlipwayError(`the annotation ${ANNOTATION_PREFIX}${key} ${problem}`, fix, displayPath(path, projectDir));
+    throw new SlipwayError(`the annotation ${ANNOTATION_PREFIX}${key} ${problem}`, fix, source);
   };
   const packageName = annotation('package.v1') || refuse('package.v1', 'is missing', "set it to the package's name");
   const channels = annotation('channels.v1')
@@ -142,7 +145,8 @@ function isIcon(icon: Fields | undefined): boolean {
   return Boolean(data) && Buffer.from(data!, 'base64').toString('base64') === data;
 }
 
-/** An unquoted channel such as `4.10` is read as a number, and Go programs then spell that number too. */
-function scalarText(value: unknown): string {
-  return typeof value === 'string' || typeof value === 'number' ? String(value).trim() : '';
+/** An unquoted channel `4.10` is the number 4.1 by now, so what was meant cannot be told. */
+function nameFrom(value: unknown, field: string, source: string): string {
+  if (value == null || typeof value === 'string') return value?.trim() ?? '';
+  throw new SlipwayError(`${field} is read as ${JSON.stringify(value)}, not as text`, 'put it in quotes', source);
 }

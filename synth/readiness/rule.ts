@@ -54,7 +54,7 @@ export interface Readiness {
    */
   readonly observedGeneration?: boolean | 'conditions';
   /**
-   * How long Flux and `slipway apply` wait. Argo CD has no such limit.
+   * How long the object may take, if that is longer than its unit is given otherwise.
    * @default - the unit's time-out
    */
   readonly timeout?: Duration;

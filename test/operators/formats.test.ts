@@ -105,6 +105,7 @@ describe('bundles', () => {
     ],
     [bundle('a', csv('1.0')), 'spec.version of demo.v1.0 is "1.0"'],
     [bundle('a', csv('1.0.0'), { 'package.v1': '' }), 'package.v1 is missing'],
+    [bundle('a', csv('1.0.0'), { 'channels.v1': '4.10' }), 'channels.v1 is read as 4.1, not as text'],
     [bundle('a', csv('1.0.0'), { 'mediatype.v1': 'helm' }), "mediatype.v1 is 'helm'"],
     [{ ...bundle('a', csv('1.0.0')), 'a/manifests/bad.yaml': 'a: [' }, 'bad YAML'],
     [{ 'README.md': '' }, "'operators' holds no operator"],

@@ -33,7 +33,7 @@ async function directoryOf(id: string, path: string) {
   );
   const items = objectsIn(platform.render(), `dev/${id}/`);
   // Client-side, which has the lowest limit on size.
-  kubectl(['apply', '-f', '-'], JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+  kubectl(['apply', '-f', '-'], items.map((item) => JSON.stringify(item)).join('\n'));
   await eventually(() => live('deployment', `${id}-server`, namespace).status.readyReplicas === 1);
   const everything = ['find', directory, '!', '-type', 'd', '-exec', 'cat', '{}', '+'];
   return parseLines(kubectl(['exec', '-n', namespace, `deployment/${id}-server`, '-c', 'opm', '--', ...everything]));
