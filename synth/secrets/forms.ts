@@ -72,8 +72,9 @@ export function readForm(store: Store, path: string): Form | undefined {
   const text = store.read(path);
   if (text === undefined) return undefined;
   const { checksum, ...content } = parseStored(text, path, REMAKE);
-  // Git can merge two forms line by line into one that nothing opens.
-  if (checksum !== shortHash(toYaml(content), 16)) {
+  const matches = (written: string): boolean => checksum === shortHash(written, 16);
+  // Git can merge two forms line by line into one that nothing opens. Only a reformatted file is written again to tell.
+  if (!matches(text.replace(/^checksum: .*\n/m, '')) && !matches(toYaml(content))) {
     throw new SlipwayError('the sealed form was edited, damaged or half merged', REMAKE, path);
   }
   return {

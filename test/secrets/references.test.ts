@@ -18,7 +18,7 @@ const REFERENCE = toReference([{ value: 'dev/password' }]);
 const SEEDED = { seed: 7, numRuns: 200 };
 const anyText = fc.string({ unit: 'grapheme', maxLength: 12 });
 
-async function filled(text: string, value: string | Buffer) {
+async function filled(text: string, value: string | Uint8Array) {
   const source = { read: async () => Buffer.from(value), revisions: () => 'revision' };
   return (await fill(parseText(text), source)).toString();
 }

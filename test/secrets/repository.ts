@@ -46,7 +46,7 @@ export class Repository {
 
   render = () => this.platform().render();
   errors = () => errorsOf(this.platform());
-  store = () => readTree(join(this.dir, 'secrets'));
+  store = (): Map<string, string> => readTree(join(this.dir, 'secrets'));
   write = (files: Record<string, string | Uint8Array>) => writeFiles(this.dir, files);
   read = (path: string) => readFileSync(join(this.dir, path), 'utf8');
   remove = (path: string) => rmSync(join(this.dir, path), { recursive: true });
