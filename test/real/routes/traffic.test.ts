@@ -27,8 +27,7 @@ const SERVE = String.raw`
 cr=$(printf '\r')
 read -r method path rest
 [ "$method" = PING ] && echo "PONG from $NAME" && exit
-while read -r header value && [ "$header" != "$cr" ]; do
-  value=$(echo "$value" | tr -d '\r')
+while IFS=" $cr" read -r header value && [ -n "$header" ]; do
   case $header in
     Content-Length:) length=$value ;;
     Authorization:) token=$value ;;
@@ -51,7 +50,8 @@ case $path in
     answer '401 Unauthorized' '' denied ;;
   /slow) sleep 4 ;;
 esac
-answer '200 OK' '' "$NAME $path$([ -n "$user" ] && echo " $user")"
+[ -n "$user" ] && path="$path $user"
+answer '200 OK' '' "$NAME $path"
 `;
 
 const name = unique('routes');
