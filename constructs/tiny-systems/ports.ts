@@ -1,5 +1,6 @@
 import { Construct } from 'constructs';
-import { defer, report } from '../../synth/ledger';
+import { SILENCED } from '../../synth/check/settings';
+import { declare, defer, report } from '../../synth/ledger';
 import { shorten } from '../../synth/names';
 import * as is from '../../synth/props';
 import { Component } from '../core/component';
@@ -137,6 +138,7 @@ export class ModulePorts extends Component<ModulePortsProps> {
         ports: numbers.map((port) => ({ name: `port${port}`, port, targetPort: port })),
       },
     });
+    declare(service, SILENCED, { 'missing-target-port': 'a module opens ports that its pods do not declare' });
     routeHosts(scope, {
       name: shorten(`${this.name}-manager-ingress`),
       namespace,

@@ -206,7 +206,7 @@ describe('gce', () => {
   });
 
   test('gives the command for a Service that is not in the program', () => {
-    const { route, readme } = site('gce', { existing: [{ kind: 'Service', name: 'api' }] });
+    const { route, readme } = site('gce', { existing: [{ kind: 'Service', name: 'api', namespace: 'shop' }] });
     route({ service: 'api', port: 80, timeout });
     expect(readme()).toContain(
       `kubectl annotate service api --namespace shop '${CONFIG}={"ports":{"80":"web-api-80"}}'`,

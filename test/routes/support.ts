@@ -6,12 +6,34 @@ import { newCluster, objectsIn } from '../support/render';
 export const DIALECTS = Object.keys(SUPPORT) as (keyof typeof SUPPORT)[];
 export const CONTROLLERS = DIALECTS.filter((dialect) => dialect !== 'gateway-traefik');
 
+function pods(scope: any, name: string, labels: object, ports: object[]) {
+  const containers = [{ name: 'main', image: 'ghcr.io/acme/shop:1', ports }];
+  const spec = { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: { containers } } };
+  new ApiObject(scope, `pods-${name}`, { apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name }, spec });
+}
+
+/** Stands in for what the Tiny Systems chart runs. */
+export function modulePods(cluster: any, release: string, namespace: string) {
+  const labels = {
+    'app.kubernetes.io/instance': release,
+    'app.kubernetes.io/name': 'tinysystems-operator',
+    'control-plane': 'controller-manager',
+  };
+  pods(new Unit(cluster, 'module-pods', { namespace }), release, labels, [{ containerPort: 8443 }]);
+}
+
 export function service(
   scope: any,
   name: string,
   ports: any[] = [{ name: 'http', port: 80, targetPort: 8080 }],
   metadata = {},
 ) {
+  const declared = ports.map(({ port, targetPort = port, protocol }) =>
+    typeof targetPort === 'string'
+      ? { name: targetPort, containerPort: port }
+      : { containerPort: targetPort, protocol },
+  );
+  pods(scope, name, { app: name }, declared);
   const spec = { selector: { app: name }, ports };
   return new ApiObject(scope, `service-${name}`, {
     apiVersion: 'v1',

@@ -2,11 +2,12 @@ import { Chart, Testing } from 'cdk8s';
 import { ModulePorts, WebApp } from 'cdk8s-slipway';
 import { expect, test } from 'vitest';
 import { exposedHosts } from '#lib/synth/routes/index';
-import { CONTROLLERS } from '../routes/support';
+import { CONTROLLERS, modulePods } from '../routes/support';
 import { errorsOf, newCluster, objectsIn, only } from '../support/render';
 
 function module(props: object = {}, clusterProps: object = {}) {
   const { platform, cluster } = newCluster(clusterProps);
+  modulePods(cluster, 'http', 'team');
   const ports = new ModulePorts(cluster, 'http', { namespace: 'team', hostSuffix: '.example.com', ...props });
   return { platform, cluster, ports, objects: () => objectsIn(platform.render(), 'dev/http/') };
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { ModulePorts, TinyModule, TinySignal, WebApp } from 'cdk8s-slipway';
 import { afterAll, describe, expect, test } from 'vitest';
-import { CONTROLLERS, DIALECTS, everything } from '../../routes/support';
+import { CONTROLLERS, DIALECTS, everything, modulePods } from '../../routes/support';
 import { apply, deleteNamespaces, eventually, kubectl, objections, sharedPath, unique } from '../../support/cluster';
 import { newCluster, objectsIn, only } from '../../support/render';
 
@@ -47,6 +47,7 @@ test('the API server accepts expose: true, and exposePort, on every controller',
   const platforms = CONTROLLERS.map((ingress) => {
     const { platform, cluster } = newCluster({ flavor: 'generic', ingress, storageClass: 'standard' });
     new WebApp(cluster, stem, { image: 'ghcr.io/acme/shop:1', port: 8080, expose: true });
+    modulePods(cluster, 'module', stem);
     const ports = new ModulePorts(cluster, 'module', { namespace: stem, hostSuffix: '.example.com' });
     ports.exposePort({ port: 8080, autoHostName: 'api' });
     return platform;
