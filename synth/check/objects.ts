@@ -54,10 +54,10 @@ class ObjectChecker {
   }
 
   private check(item: Item): void {
- // What counts is the Secret that the cluster ends up with, not the form that it travels in.
- const original = item.unsealed ?? item.manifest;
- const encrypted = isFields(original.sops);
- const manifest = encrypted ? { ...original, sops: undefined } : original;
+    // What counts is the Secret that the cluster ends up with, not the form that it travels in.
+    const original = item.unsealed ?? item.manifest;
+    const encrypted = isFields(original.sops);
+    const manifest = encrypted ? { ...original, sops: undefined } : original;
     const key = `${manifest.apiVersion}/${manifest.kind}`;
     let judge = this.judges.get(key);
     if (!judge) this.judges.set(key, (judge = this.judgeOf(manifest, key)));
@@ -65,7 +65,7 @@ class ObjectChecker {
     if (refusal) this.findings.push(findingOn(item, { ...refusal, cause: `${labelOf(manifest)} ${refusal.cause}` }));
     unchecked?.push(item);
     const valuesHidden = encrypted || (manifest.kind === 'Secret' && holdsReference(manifest));
-const report = new Report(manifest, this.catalog.release, valuesHidden);
+    const report = new Report(manifest, this.catalog.release, valuesHidden);
     judge.check(report);
     if (report.defects.length === 0) return;
     // A rule and server-side apply may object to the same entry.

@@ -425,3 +425,123 @@ metadata: { name: shop }
 spec:
   entryPoints: [websecure]
   routes: [{ kind: Rule, match: 'Host(`traefik.example.com`)', priority: 10, services: [{ name: shop, port: 80 }] }]
+---
+apiVersion: v1
+kind: ReplicationController
+metadata: { name: legacy }
+spec:
+  replicas: 1
+  selector: { app: legacy }
+  template: { metadata: { labels: { app: legacy } }, spec: { containers: [{ name: main, image: 'legacy:1' }] } }
+---
+apiVersion: batch/v1
+kind: Job
+metadata: { name: manual }
+spec:
+  manualSelector: true
+  selector: { matchLabels: { app: manual } }
+  managedBy: example.com/queue
+  podReplacementPolicy: Failed
+  template:
+    metadata: { labels: { app: manual } }
+    spec:
+      restartPolicy: OnFailure
+      hostUsers: true
+      schedulingGates: [{ name: example.com/quota }]
+      resourceClaims: [{ name: gpu, resourceClaimTemplateName: gpu }]
+      affinity:
+        podAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            - { topologyKey: zone, matchLabelKeys: [tier], labelSelector: {}, namespaceSelector: { matchLabels: { team: shop } } }
+      containers:
+        - name: main
+          image: shop:1
+          resources: { claims: [{ name: gpu }], limits: { memory: 1Gi, hugepages-2Mi: 4Mi, ephemeral-storage: 1G } }
+          volumeDevices: [{ name: disk, devicePath: /dev/xvda }]
+          volumeMounts: [{ name: share, mountPath: /share, readOnly: true, recursiveReadOnly: IfPossible, subPathExpr: $(NODE) }]
+          securityContext: { procMount: Default, seLinuxOptions: { level: s0 } }
+          lifecycle: { preStop: { httpGet: { port: 8080, path: /stop } } }
+      volumes:
+        - { name: disk, persistentVolumeClaim: { claimName: data, readOnly: true } }
+        - { name: share, emptyDir: {} }
+---
+apiVersion: v1
+kind: Service
+metadata: { name: nodes }
+spec:
+  type: NodePort
+  ipFamilies: [IPv4]
+  trafficDistribution: PreferClose
+  ports: [{ name: dns, port: 53, protocol: UDP }, { name: dns-tcp, port: 53 }]
+---
+apiVersion: v1
+kind: Endpoints
+metadata: { name: outside }
+subsets: [{ addresses: [{ ip: 192.0.2.7, hostname: db }], ports: [{ name: sql, port: 5432, protocol: TCP }] }]
+---
+apiVersion: discovery.k8s.io/v1
+kind: EndpointSlice
+metadata: { name: outside }
+addressType: IPv4
+endpoints: [{ addresses: [192.0.2.7], hostname: db, conditions: { ready: true } }]
+ports: [{ name: sql, port: 5432, protocol: TCP, appProtocol: postgresql }]
+---
+apiVersion: v1
+kind: Secret
+metadata: { name: login }
+type: kubernetes.io/basic-auth
+stringData: { username: example }
+---
+apiVersion: v1
+kind: PersistentVolume
+metadata: { name: csi-disk }
+spec:
+  capacity: { storage: 1Ti }
+  accessModes: [ReadWriteOncePod]
+  volumeMode: Block
+  claimRef: { name: data, namespace: shop }
+  csi: { driver: ebs.csi.aws.com, volumeHandle: vol-1, nodeStageSecretRef: { name: disk, namespace: shop } }
+---
+apiVersion: autoscaling/v1
+kind: HorizontalPodAutoscaler
+metadata: { name: simple }
+spec:
+  { scaleTargetRef: { apiVersion: apps/v1, kind: Deployment, name: simple }, minReplicas: 1, maxReplicas: 3, targetCPUUtilizationPercentage: 80 }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: { name: metrics-example }
+aggregationRule: { clusterRoleSelectors: [{ matchLabels: { example.com/aggregate: 'true' } }] }
+rules: [{ nonResourceURLs: [/metrics], verbs: [get] }]
+---
+apiVersion: networking.k8s.io/v1
+kind: IngressClass
+metadata: { name: class-example }
+spec:
+  controller: example.com/ingress
+  parameters: { apiGroup: example.com, kind: Settings, name: edge, scope: Namespace, namespace: edge }
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata: { name: defaults-example }
+webhooks:
+  - name: defaults.example.com
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    timeoutSeconds: 5
+    reinvocationPolicy: IfNeeded
+    clientConfig: { url: 'https://hooks.example.com/defaults' }
+    objectSelector: { matchLabels: { defaults: 'on' } }
+    rules: [{ operations: [CREATE], apiGroups: [example.com], apiVersions: [v1], resources: [widgets], scope: Namespaced }]
+---
+apiVersion: node.k8s.io/v1
+kind: RuntimeClass
+metadata: { name: sandbox-example }
+handler: runsc
+overhead: { podFixed: { memory: 64Mi } }
+scheduling: { nodeSelector: { sandbox: 'true' }, tolerations: [{ key: sandbox, operator: Exists }] }
+---
+apiVersion: storage.k8s.io/v1
+kind: CSIDriver
+metadata: { name: disks.example.com }
+spec: { attachRequired: false, fsGroupPolicy: File, volumeLifecycleModes: [Persistent] }

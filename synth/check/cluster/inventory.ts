@@ -54,8 +54,9 @@ export class Inventory {
     readonly cluster: ClusterModel,
     readonly items: readonly Item[],
   ) {
-    for (const { value } of declaredFor(cluster, EXISTING)) {
-      this.existing.add(`${value.kind}/${value.namespace ?? '*'}/${value.name}`);
+    const declared = declaredFor(cluster, EXISTING).map(({ value }) => value);
+    for (const { kind, namespace = '*', name } of [...declared, ...(cluster.settings.existing ?? [])]) {
+      this.existing.add(`${kind}/${namespace}/${name}`);
     }
     for (const item of items) {
       const manifest = originalOf(item);

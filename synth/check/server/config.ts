@@ -30,7 +30,7 @@ const COUNTS = 'pods|services(\\.(nodeports|loadbalancers))?|replicationcontroll
 const QUOTA_NAME = new RegExp(
   `^((requests\\.)?(${COMPUTE})|limits\\.(cpu|memory|ephemeral-storage)|requests\\.storage|${COUNTS}|persistentvolumeclaims|.*/.*)$`,
 );
-const COUNTED = new RegExp(`^(${COUNTS}|persistentvolumeclaims)$`);
+const COUNTED = new RegExp(`^(${COUNTS}|persistentvolumeclaims|count/.*)$`);
 
 function checkSize(text: f.Labels = {}, encoded: f.Labels = {}, report: Report): void {
   let size = 0;

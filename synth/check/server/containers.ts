@@ -47,6 +47,7 @@ export interface Container extends f.Named {
   readonly startupProbe?: Probe;
   readonly lifecycle?: { readonly preStop?: Hook; readonly postStart?: Hook };
   readonly restartPolicy?: string;
+  readonly resizePolicy?: readonly { readonly resourceName?: string }[];
   readonly resources?: Resources;
   readonly securityContext?: Security;
 }
@@ -84,6 +85,7 @@ function checkContainer(container: Container, report: Report): void {
   report.unique('ports', ports, 'name', f.nameOf);
   report.unique('volumeMounts', volumeMounts, 'mountPath', ({ mountPath }) => mountPath);
   report.unique('volumeDevices', container.volumeDevices, 'name', f.nameOf);
+  report.unique('resizePolicy', container.resizePolicy, 'resource', ({ resourceName }) => resourceName);
   volumeMounts?.forEach(({ mountPropagation }, index) => {
     if (mountPropagation !== 'Bidirectional' || container.securityContext?.privileged) return;
     report.forbidden(

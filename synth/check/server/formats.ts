@@ -140,6 +140,11 @@ export const subdomain = format(
   "at most 253 lower-case letters, digits, inner '-' and '.'",
   isDnsSubdomain,
 );
+export const driverName = format(
+  'invalid-name',
+  'a domain name of at most 63 characters',
+  (name: string) => name.length <= 63 && isDnsSubdomain(name.toLowerCase()),
+);
 export const pathSegment = format(
   'invalid-name',
   "a name with no '/' or '%', other than '.' and '..'",

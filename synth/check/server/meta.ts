@@ -40,13 +40,14 @@ const NAMES = new Map<string, f.Format>([
   ['Service', f.letterLabel],
   ['StatefulSet.apps', f.dnsLabel],
   ['CronJob.batch', cronJobName],
+  ['CSIDriver.storage.k8s.io', f.driverName],
   ...[
     'Event',
     'PodDisruptionBudget.policy',
     'APIService.apiregistration.k8s.io',
     'CertificateSigningRequest.certificates.k8s.io',
     'ClusterTrustBundle.certificates.k8s.io',
-    'CSIDriver.storage.k8s.io',
+
     'IPAddress.networking.k8s.io',
     ...['Role', 'RoleBinding', 'ClusterRole', 'ClusterRoleBinding'].map((kind) => `${kind}.rbac.authorization.k8s.io`),
   ].map((kind) => [kind, f.pathSegment] as const),

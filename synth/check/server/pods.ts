@@ -258,7 +258,9 @@ export const PODS: f.GroupRules = {
   PodOS: { formats: { name: f.among('linux', 'windows') } },
   PodReadinessGate: { formats: { conditionType: f.qualifiedName } },
   PodSchedulingGate: { formats: { name: f.qualifiedName } },
-  PodResourceClaim: { formats: { name: f.dnsLabel } },
+  PodResourceClaim: {
+    formats: { name: f.dnsLabel, resourceClaimName: f.subdomain, resourceClaimTemplateName: f.subdomain },
+  },
   HostAlias: { formats: { ip: f.ipAddress, hostnames: f.subdomain } },
   PodDNSConfig: {
     formats: { nameservers: f.ipAddress, searches: searchDomain },

@@ -1,4 +1,3 @@
-import { isDnsSubdomain } from '../../names';
 import type { Report } from '../report';
 import { checkFieldPath } from './containers';
 import * as f from './formats';
@@ -60,11 +59,6 @@ const filePath = f.format(
   (path: string) => !path.startsWith('/') && !path.startsWith('..') && !f.hasBackstep(path),
 );
 const hostPath = f.format('invalid-value', "a path with no '..'", (path: string) => !f.hasBackstep(path));
-const driver = f.format(
-  'invalid-name',
-  'a domain name of at most 63 characters',
-  (name: string) => name.length <= 63 && isDnsSubdomain(name.toLowerCase()),
-);
 
 function checkAccessModes(modes: readonly string[] = [], report: Report): void {
   if (modes.includes('ReadWriteOncePod') && modes.some((other) => other !== 'ReadWriteOncePod')) {
@@ -136,8 +130,8 @@ export const VOLUMES: f.GroupRules = {
   SecretProjection: { required: ['name'] },
   ConfigMapProjection: { required: ['name'] },
   ServiceAccountTokenProjection: { formats: { path: filePath, expirationSeconds: f.between(600, 2 ** 32) } },
-  CSIVolumeSource: { formats: { driver } },
-  CSIPersistentVolumeSource: { formats: { driver } },
+  CSIVolumeSource: { formats: { driver: f.driverName } },
+  CSIPersistentVolumeSource: { formats: { driver: f.driverName } },
   ISCSIVolumeSource: { optional: ['lun'], formats: { lun: f.between(0, 255) } },
   ISCSIPersistentVolumeSource: { optional: ['lun'], formats: { lun: f.between(0, 255) } },
   EphemeralVolumeSource: { required: ['volumeClaimTemplate'] },

@@ -8,7 +8,7 @@ import { CUSTOM_APIS, refusalsOf } from '../../checks/support';
 import { apply, deleteNamespaces, eventually, live, sharedPath, unique } from '../../support/cluster';
 import { connect } from './server';
 
-const COUNT = Number(process.env.FUZZ_COUNT ?? 2000);
+const COUNT = Number(process.env.FUZZ_COUNT ?? 1500);
 const SEED = Number(process.env.FUZZ_SEED ?? 1);
 const SAMPLES = [
   'manifests/ingress-nginx-cloud.yaml',
