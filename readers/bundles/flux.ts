@@ -1,6 +1,6 @@
 // The FluxCD layout: a kustomization of HelmReleases, with their values in generated Secrets.
 import type * as Semver from 'semver';
-import { type Fields, fieldsAt, groupOf, textAt, valueAt } from '../../synth/manifest';
+import { type Fields, fieldsAt, groupOf, textAt } from '../../synth/manifest';
 import { SlipwayError } from '../../synth/problems';
 import * as is from '../../synth/props';
 import { missingChart, type ShelvedChart } from './charts';
@@ -170,7 +170,7 @@ class ReleaseReader {
       ({ manifest }) =>
         manifest.kind === kind &&
         manifest.metadata.name === name &&
-        valueAt(manifest.metadata, 'namespace') === namespace,
+        (manifest.metadata.namespace ?? namespace) === namespace,
     );
   }
 }

@@ -52,7 +52,7 @@ export function reportUnusedPaths(cluster: ClusterModel, { editor }: ImageRewrit
       rule: 'unused-image-path',
       severity: 'warning',
       cause: `imageOptions.paths has ${path}, where no ${kind}${name ? ` named ${name}` : ''} has an image`,
-      fix: "correct or remove it; 'slipway images list' shows the paths of values that look like images",
+      fix: "correct or remove it, as 'slipway images list' shows; if the image's tag is empty, give one",
     });
   }
 }

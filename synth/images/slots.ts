@@ -75,7 +75,9 @@ export class ImageEditor {
     const parts = isFields(value) ? value : isFields(holder) && !image?.tag && !image?.digest ? holder : undefined;
     const nameKey = isFields(value) ? 'repository' : String(key);
     if (parts && this.editParts(parts, nameKey, edit)) return true;
-    if (typeof value !== 'string') return false;
+    // With an empty tag, a chart picks one that we cannot know, and so could neither copy nor pin.
+    const lacksTag = parts !== undefined && (nameKey === 'repository' || TAG_KEYS.some((name) => name in parts));
+    if (typeof value !== 'string' || (image && lacksTag)) return false;
     // In a list, such as the arguments of a command, a bare word is no image.
     if (image && (typeof key === 'string' || /[a-z][:/]/.test(value))) {
       this.editWhole(place, edit);

@@ -140,6 +140,15 @@ describe('values that look like images', () => {
     expect(platform.check().filter(({ rule }) => rule === 'unused-image-path')).toHaveLength(1);
   });
 
+  test('a name whose tag a chart picks is not taken for latest', () => {
+    const { platform, unit, objects } = mirrored({ paths: [{ kind: 'Widget', path: 'spec.image.repository' }] });
+    widgetDefinition(unit);
+    const spec = { image: { repository: 'quay.io/acme/a', tag: '' } };
+    object(unit, 'example.com/v1', 'Widget', 'w', { spec });
+    expect(only(objects(), 'Widget').spec).toEqual(spec);
+    expect(leftAlone(platform)).toHaveLength(1);
+  });
+
   test("a Secret's values are never quoted", () => {
     const { platform, unit } = mirrored(undefined, { allowPlainSecrets: true });
     object(unit, 'v1', 'Secret', 's', { stringData: { image: 'quay.io/hidden/name:1' } });
