@@ -51,9 +51,11 @@ export function addStage(bundle: Construct, { id, after, height }: Part): Constr
     for (const object of scope.node.findAll().filter((child) => child instanceof ApiObject)) {
       const { phase = 'main', weight = 0 } = entryOf(object)?.traits ?? {};
       const slot = PHASES.indexOf(phase) - (height + 1) * PHASES.length;
-      mark(object, { phase: 'before', weight: slot * WEIGHTS_PER_PHASE + weight });
+      const isLast = height === 0 && (phase === 'main' || phase === 'after');
+      // Without a stated phase, a ConfigMap or the like would move ahead of all the parts.
+      mark(object, isLast ? { phase } : { phase: 'before', weight: slot * WEIGHTS_PER_PHASE + weight });
     }
   };
-  if (height > 0) defer(scope, place, 'patch');
+  if (height > 0 || after.length > 0) defer(scope, place, 'patch');
   return scope;
 }

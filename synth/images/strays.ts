@@ -44,9 +44,9 @@ export function straysIn(manifest: Manifest, seen: Seen): Stray[] {
       const spread = /image/i.test(name) ? imageFromParts(value, 'repository') : undefined;
       if (spread) return known?.has('repository') ? undefined : add(spread);
       for (const key in value) {
-        if (known?.has(key) || UNREAD_KEYS.has(key)) continue;
-        trail.push({ key });
         const field = value[key];
+        if (isNoImage(field, key) || known?.has(key) || UNREAD_KEYS.has(key)) continue;
+        trail.push({ key });
         const beside = key === 'image' ? imageFromParts(value, key) : undefined;
         const isVersioned = typeof field === 'string' && field.includes(':');
         if (beside) add(beside);
@@ -59,6 +59,13 @@ export function straysIn(manifest: Manifest, seen: Seen): Stray[] {
   };
   visit(manifest, '');
   return strays;
+}
+
+/** Whether a field is plainly no image. Most are, and this spares them every pattern. */
+function isNoImage(field: unknown, key: string): boolean {
+  if (typeof field !== 'string') return typeof field !== 'object';
+  if (key === 'apiVersion') return true;
+  return key !== 'value' && !field.includes(':') && !field.includes('/') && !key.toLowerCase().includes('image');
 }
 
 /** The chart that the object has the cluster render, if any. */

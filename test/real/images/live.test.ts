@@ -31,7 +31,7 @@ spec:
   containers:
     - name: site
       image: {{ .Values.image }}
-      command: [sh, -c, "cat /www/index.html; sleep 3600"]
+      command: [sh, -c, "cat /www/index.html; echo; sleep 3600"]
 `;
 
 test("images go from another registry into ours, and a chart's pod runs from there", async () => {
@@ -82,7 +82,7 @@ test("images go from another registry into ours, and a chart's pod runs from the
   // The pod may have been failing to pull; a new one spares us its back-off.
   await eventually(() => live('pod', 'site', app) ?? false);
   kubectl(['delete', 'pod', 'site', '-n', app]);
-  await eventually(() => expect(kubectl(['logs', 'site', '-n', app])).toBe('from the mirror'));
+  await eventually(() => expect(kubectl(['logs', 'site', '-n', app])).toBe('from the mirror\n'));
   const { spec, status } = live('pod', 'site', app);
   expect(spec.containers[0].image).toBe(`${host}/${copy}:1`);
   expect(status.containerStatuses[0].imageID).toBe(`${host}/${copy}@${digest}`);

@@ -7,7 +7,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { imagesByName } from '../../images/support';
 import { Project, scratchDir, writeFiles } from '../../support/project';
 import { objectsIn } from '../../support/render';
-import { Client } from '../registry/client';
+import { Client, digestOf, type Image } from '../registry/client';
 
 const registries: ChildProcess[] = [];
 afterAll(() => registries.forEach((child) => child.kill()));
@@ -25,6 +25,14 @@ function startRegistry() {
       if (port) resolve(`127.0.0.1:${port}`);
     });
   });
+}
+
+/** crane's registry takes a blob in one request. */
+class PlainClient extends Client {
+  override async pushBlobs(repository: string, { blobs }: Image) {
+    for (const blob of blobs)
+      await this.status('POST', `/v2/${repository}/blobs/uploads/?digest=${digestOf(blob)}`, blob);
+  }
 }
 
 const PASSWORD = 'only-in-the-config-file';
@@ -54,7 +62,7 @@ describe.concurrent.each(['crane', 'skopeo'])('with %s', (tool) => {
   let from: string, to: string, source: Client, target: Client;
   beforeAll(async () => {
     [from, to] = await Promise.all([startRegistry(), startRegistry()]);
-    [source, target] = [new Client(`http://${from}`, ''), new Client(`http://${to}`, '')];
+    [source, target] = [new PlainClient(`http://${from}`, ''), new Client(`http://${to}`, '')];
   });
 
   async function setUp(...names: string[]) {
