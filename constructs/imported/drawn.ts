@@ -35,7 +35,7 @@ export function keep(chart: IConstruct, release: string, plan: Plan, draw: () =>
   const storedName = (id: string, { names }: MadeUp, alone = false): string | undefined => {
     const fields = storedFields(id);
     // After `secrets mv`, a lone value is still stored under the name of its old place.
-    const isMoved = alone && fields.length === 1 && placeOf(fields[0]!) === fields[0];
+    const isMoved = alone && fields.length === 1 && [...fields, ...names].every((name) => placeOf(name) === name);
     return names.find((name) => fields.includes(name)) ?? (isMoved ? fields[0] : undefined);
   };
   const kept: Kept[] = [];

@@ -96,6 +96,32 @@ describe('random fields in Secrets', () => {
     }
   });
 
+  test('a renamed Secret keeps its password through secrets mv, and rotate draws a new one', () => {
+    const project = new Project();
+    project.program(`
+      const platform = new s.Platform({ recipients: ['${giveKey(project)}'] });
+      new s.HelmChart(new s.Cluster(platform, 'dev', { secrets: { backend: 'plain' } }), 'app', { chart: 'chart' });`);
+    const sync = (name: string) => {
+      project.write({
+        'chart/Chart.yaml': chartYaml(),
+        'chart/templates/all.yaml': secret(name, { password: 'randAlpha 20' }),
+      });
+      return project.slipway(['secrets', 'sync']);
+    };
+    const password = () => {
+      project.must(['synth']);
+      return /password: (.+)/.exec([...project.tree('dist/dev/app').values()].join())![1];
+    };
+    sync('old');
+    const first = password();
+    const [from, to] = /secrets mv (\S+) ([^\s']+)/.exec(sync('new').stderr)!.slice(1);
+    project.must(['secrets', 'mv', from, to]);
+    sync('new');
+    expect(password()).toBe(first);
+    project.must(['secrets', 'rotate', to]);
+    expect(password()).not.toBe(first);
+  });
+
   test('a drawn password outside a Secret stops synth', () => {
     const project = new ChartProject(PASSWORD + secret('db', { password: '$p' }) + config('leak', { password: '$p' }));
     expect(project.problems('unstable-field')).toMatchObject([{ cause: expect.stringContaining('ConfigMap/leak') }]);
