@@ -16,7 +16,7 @@ beforeAll(async () => {
 });
 
 /** Repeats a step that a scheduled collection may refuse. */
-const patiently = (step: () => Promise<unknown>) => eventually(async () => void (await step()));
+const patiently = (step: () => Promise<unknown>) => eventually(() => step().then(() => true));
 const count = async (pattern: RegExp) => (await scenario.said()).filter((line) => pattern.test(line)).length;
 const kilobytes = async () => parseInt(await scenario.shell('du -sk /var/lib/registry/docker/registry/v2/blobs'));
 
