@@ -1,6 +1,6 @@
 // The controllers that get no real traffic in tests: their objects, read as their documentation says that they do.
 import { Duration } from 'cdk8s';
-import { Route, Unit } from 'cdk8s-slipway';
+import { assumeExists, Route, Unit } from 'cdk8s-slipway';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { only } from '../support/render';
@@ -206,7 +206,8 @@ describe('gce', () => {
   });
 
   test('gives the command for a Service that is not in the program', () => {
-    const { route, readme } = site('gce', { existing: [{ kind: 'Service', name: 'api', namespace: 'shop' }] });
+    const { cluster, route, readme } = site('gce');
+    assumeExists(cluster, { kind: 'Service', name: 'api', namespace: 'shop' });
     route({ service: 'api', port: 80, timeout });
     expect(readme()).toContain(
       `kubectl annotate service api --namespace shop '${CONFIG}={"ports":{"80":"web-api-80"}}'`,
