@@ -7,7 +7,7 @@ import { run } from '../../support/project';
 const namespace = unique('refused');
 const { updates: all, surroundings } = updates(namespace);
 const live = [...surroundings, ...all.map(({ before }) => before)];
-const listOf = (items: object[]) => JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
+const streamOf = (objects: object[]) => objects.map((object) => JSON.stringify(object)).join('\n');
 let accepted: string[];
 let complaints: string;
 
@@ -16,9 +16,10 @@ beforeAll(async () => {
   const phases = () => kubectl(['get', 'pvc', '-n', namespace, '-o', 'jsonpath={.items[*].status.phase}']).split(' ');
   await eventually(() => phases().every((phase) => phase === 'Bound'));
   const definitions = live.filter(({ kind }) => kind === 'CustomResourceDefinition');
-  kubectl(['wait', '--for=condition=Established', '-f', '-'], listOf(definitions));
+  kubectl(['wait', '--for=condition=Established', '-f', '-'], streamOf(definitions));
   const args = ['apply', '--server-side', '--force-conflicts', '--dry-run=server', '-f', '-'];
-  const { stdout, stderr } = run('kubectl', args, { input: listOf(all.map(({ after }) => after)) });
+  const { stdout, stderr } = run('kubectl', args, { input: streamOf(all.map(({ after }) => after)) });
+  expect(stdout, stderr).not.toBe('');
   [accepted, complaints] = [stdout.split('\n'), stderr];
 });
 
@@ -26,7 +27,7 @@ afterAll(() => {
   deleteNamespaces(namespace);
   kubectl(
     ['delete', '--wait=false', '--ignore-not-found', '-f', '-'],
-    listOf(live.filter(({ metadata }) => !metadata.namespace)),
+    streamOf(live.filter(({ metadata }) => !metadata.namespace)),
   );
 });
 
