@@ -11,7 +11,7 @@ import { checkCustomObject } from './schema/custom';
 import { Definitions } from './schema/definitions';
 import { removalOf } from './schema/removed';
 import { Walk } from './schema/walk';
-import { checkObjectMeta, type Meta } from './server/meta';
+import { checkObjectMeta, type Meta, nameFormatOf } from './server/meta';
 
 /** How the objects of one `apiVersion/Kind` are judged. */
 interface Judge {
@@ -29,7 +29,10 @@ export function checkObjects(cluster: ClusterModel, items: readonly Item[]): Fin
 
 class ObjectChecker {
   private readonly findings: Finding[] = [];
-  private readonly judges = new Map<string, Judge>();
+  /** By apiVersion, then kind: joining the two for each object would cost a tenth of all the checks. */
+  private readonly judges = new Map<string, Map<string, Judge>>();
+  /** The objects that have no schema, by `apiVersion/Kind`. */
+  private readonly unchecked = new Map<string, Item[]>();
   private readonly catalog: Catalog;
   private readonly definitions: Definitions;
 
@@ -43,11 +46,10 @@ class ObjectChecker {
 
   run(): Finding[] {
     for (const item of this.items) this.check(item);
-    for (const [kind, { unchecked = [] }] of this.judges) {
-      if (!unchecked[0]) continue;
+    for (const [kind, unchecked] of this.unchecked) {
       const cause = `${countOf(unchecked.length, 'object')} of ${kind} had no schema to be checked against`;
       const fix = "list the kind's CRD in the Cluster's crds";
-      this.findings.push(findingOn(unchecked[0], { rule: 'no-schema', severity: 'note', cause, fix }));
+      this.findings.push(findingOn(unchecked[0]!, { rule: 'no-schema', severity: 'note', cause, fix }));
     }
     this.noteRelease();
     return this.findings;
@@ -58,9 +60,7 @@ class ObjectChecker {
     const original = item.unsealed ?? item.manifest;
     const encrypted = isFields(original.sops);
     const manifest = encrypted ? { ...original, sops: undefined } : original;
-    const key = `${manifest.apiVersion}/${manifest.kind}`;
-    let judge = this.judges.get(key);
-    if (!judge) this.judges.set(key, (judge = this.judgeOf(manifest, key)));
+    const judge = this.judges.get(manifest.apiVersion)?.get(manifest.kind) ?? this.addJudge(manifest);
     const { refusal, unchecked, builtIn } = judge;
     if (refusal) this.findings.push(findingOn(item, { ...refusal, cause: `${labelOf(manifest)} ${refusal.cause}` }));
     unchecked?.push(item);
@@ -88,12 +88,20 @@ class ObjectChecker {
     return mayBeNew ? { ...fault, severity: 'warning' } : fault;
   }
 
+  private addJudge(manifest: Manifest): Judge {
+    const { apiVersion, kind } = manifest;
+    const judge = this.judgeOf(manifest, `${apiVersion}/${kind}`);
+    this.judges.set(apiVersion, (this.judges.get(apiVersion) ?? new Map<string, Judge>()).set(kind, judge));
+    if (judge.unchecked) this.unchecked.set(`${apiVersion}/${kind}`, judge.unchecked);
+    return judge;
+  }
+
   private judgeOf(manifest: Manifest, key: string): Judge {
     const { catalog } = this;
     const checkMeta = (report: Report): void => {
       const metadata = new Walk(catalog, report).struct(report.manifest.metadata, catalog.struct('meta.v1.ObjectMeta'));
       report.within(0, 'metadata');
-      if (report.mistyped === 0) checkObjectMeta(metadata, report);
+      if (report.mistyped === 0) checkObjectMeta(metadata, nameFormatOf(manifest), report);
     };
     if (isBuiltInGroup(groupOf(manifest))) return this.builtInJudge(manifest, key, checkMeta);
     const { schema, discardsStatus = true, servedInstead } = this.definitions.find(manifest) ?? {};
@@ -136,10 +144,13 @@ class ObjectChecker {
     const stored = storedField(storedIndex().kinds, key);
     if (stored && catalog.has(stored)) {
       const struct = catalog.struct(stored.type);
+      const nameFormat = nameFormatOf({ apiVersion, kind });
       const check = (report: Report): void => {
         const clean = new Walk(catalog, report).struct(report.manifest, struct);
-        const typed = !report.defects.some(({ rule, field }) => rule === 'wrong-type' && field.startsWith('metadata'));
-        if (typed) checkObjectMeta(clean.metadata as Meta, report);
+        const typed =
+          report.mistyped === 0 ||
+          !report.defects.some(({ rule, field }) => rule === 'wrong-type' && field.startsWith('metadata'));
+        if (typed) checkObjectMeta(clean.metadata as Meta, nameFormat, report);
       };
       return { check, builtIn: true };
     }

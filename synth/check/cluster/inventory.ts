@@ -62,7 +62,7 @@ export class Inventory {
       const manifest = originalOf(item);
       const { namespace = '', name } = manifest.metadata;
       // Knative and others have a `Service` too.
-      const kind = manifest.kind === 'Service' ? groupKindOf(manifest) : manifest.kind;
+      const kind = manifest.kind === 'Service' && manifest.apiVersion !== 'v1' ? groupKindOf(manifest) : manifest.kind;
       this.named(kind, namespace).set(name, item);
       for (const made of madeBy(manifest)) {
         const names = this.named(made.kind, namespace);
@@ -76,7 +76,9 @@ export class Inventory {
   }
 
   all(kind: string): Item[] {
-    return [...(this.objects.get(kind)?.values() ?? [])].flatMap((names) => [...names.values()]);
+    const items: Item[] = [];
+    this.objects.get(kind)?.forEach((names) => names.forEach((item) => items.push(item)));
+    return items;
   }
 
   isDeclared({ kind, namespace, name }: Reference): boolean {

@@ -1,5 +1,5 @@
 // Whether each route leads to a Service and one of its ports.
-import { type Fields, fieldsAt, groupKindOf, listAt, textAt, valueAt } from '../../manifest';
+import { type Fields, fieldsAt, listAt, textAt, valueAt } from '../../manifest';
 import type { Item } from '../../model';
 import type { Inventory } from './inventory';
 
@@ -60,9 +60,8 @@ const READERS: readonly (readonly [group: string, kinds: readonly string[], read
 export function checkRoutes(inventory: Inventory): void {
   for (const [group, kinds, read] of READERS) {
     for (const kind of kinds) {
-      const groupKind = `${kind}.${group}`;
       for (const route of inventory.all(kind)) {
-        if (groupKindOf(route.manifest) !== groupKind) continue;
+        if (!route.manifest.apiVersion.startsWith(group)) continue;
         for (const backend of read(route.manifest.spec)) checkBackend(inventory, route, backend);
       }
     }
@@ -77,7 +76,7 @@ function checkBackend(inventory: Inventory, route: Item, { name, namespace, port
   if (!spec || !port || (typeof port !== 'string' && typeof port !== 'number')) return;
   const ports = listAt(spec, 'ports');
   const numberOf = (one: Fields): unknown => (onPods && one.targetPort) || one.port;
-  if (ports.some((one) => one.name === port || String(numberOf(one)) === String(port))) return;
+  if (ports.some((one) => one.name === port || numberOf(one) === Number(port))) return;
   // The number behind a named target port is the pods' to say.
   const unknowable = typeof port === 'number' && ports.some((one) => typeof numberOf(one) === 'string');
   if (unknowable || textAt(spec, 'type') === 'ExternalName') return;

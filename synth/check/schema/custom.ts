@@ -186,7 +186,7 @@ function checkFields(given: Fields, schema: JsonSchema, place: Place): Fields {
     } else if (value !== null || !inner || inner.nullable) {
       fields[key] = value;
       checkValue(value, inner, place.sensitive || !SENSITIVE.test(key) ? place : { ...place, sensitive: true });
-    } else if (inner.type && inner.default === undefined) {
+    } else if ((inner.type ?? inner['x-kubernetes-int-or-string']) && inner.default === undefined) {
       report.add('wrong-type', '', 'is null', 'remove it, or give it a value', 'server-side');
     }
     if (report.defects.length > first) report.within(first, key);

@@ -65,8 +65,8 @@ function kindOf(crd: Fields): string {
   return textAt(crd, 'spec', 'names', 'kind') ?? '';
 }
 
-function isDefinition({ kind, apiVersion }: Fields): boolean {
-  return kind === 'CustomResourceDefinition' && apiVersion === 'apiextensions.k8s.io/v1';
+function isDefinition(object: Fields): boolean {
+  return object.kind === 'CustomResourceDefinition' && object.apiVersion === 'apiextensions.k8s.io/v1';
 }
 
 function shippedFor(group: string): readonly Fields[] {

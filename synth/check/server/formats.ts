@@ -64,10 +64,11 @@ const LABEL_VALUE = /^[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/;
 const PORT_NAME = /^(?=.{1,15}$)(?=.*[a-z])[a-z0-9]+(-[a-z0-9]+)*$/;
 const QUANTITY = /^([-+]?)(\d*(?:\.\d*)?)(?:([KMGTPE]i|[numkMGTPE])|[eE]([-+]?\d+))?$/;
 const TIME = /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])T\d\d?:[0-5]\d:[0-5]\d([.,]\d+)?(Z|[-+]\d\d:\d\d)$/;
+// A platform uses the same few label keys and quantities thousands of times.
 const qualified = new Set<string>();
+const amounts = new Map<string, number>();
 
 export function isQualifiedName(text: string): boolean {
-  // A platform uses the same few label keys thousands of times.
   if (qualified.has(text)) return true;
   const slash = text.indexOf('/');
   const valid = LABEL_VALUE.test(text.slice(slash + 1)) && (slash < 0 || isDnsSubdomain(text.slice(0, slash)));
@@ -76,14 +77,20 @@ export function isQualifiedName(text: string): boolean {
 }
 
 export function isQuantity(value: IntOrString): boolean {
-  return typeof value === 'number' ? Number.isFinite(value) : value.trim() !== '' && QUANTITY.test(value.trim());
+  return typeof value === 'number' ? Number.isFinite(value) : !Number.isNaN(amountOf(value));
 }
 
 /** NaN for what is no quantity, so that every comparison with it is false. */
 export function amountOf(quantity: IntOrString | undefined): number {
   if (typeof quantity !== 'string') return quantity ?? NaN;
-  const match = QUANTITY.exec(quantity.trim());
-  if (!match) return NaN;
+  let amount = amounts.get(quantity);
+  if (amount === undefined) amounts.set(quantity, (amount = parseQuantity(quantity.trim())));
+  return amount;
+}
+
+function parseQuantity(text: string): number {
+  const match = QUANTITY.exec(text);
+  if (!match || text === '') return NaN;
   const [, sign, digits = '', suffix, exponent = '0'] = match;
   const number = `${sign}0${digits}`;
   if (suffix?.length === 2) return Number(number) * 1024 ** ('KMGTPE'.indexOf(suffix[0]!) + 1);

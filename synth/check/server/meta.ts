@@ -15,6 +15,7 @@ export interface Selector {
 
 export interface Meta {
   readonly name?: string;
+  readonly generateName?: string;
   readonly namespace?: string;
   readonly labels?: f.Labels;
   readonly annotations?: f.Labels;
@@ -53,10 +54,17 @@ const NAMES = new Map<string, f.Format>([
   ].map((kind) => [kind, f.pathSegment] as const),
 ]);
 
+export function nameFormatOf(type: { readonly apiVersion: string; readonly kind: string }): f.Format {
+  return NAMES.get(groupKindOf(type)) ?? f.subdomain;
+}
+
 /** For the metadata of a whole object, of any kind. */
-export function checkObjectMeta(meta: Meta, report: Report): void {
+export function checkObjectMeta(meta: Meta, nameFormat: f.Format, report: Report): void {
   const { name, namespace, finalizers, ownerReferences } = meta;
-  expect(report, 'metadata.name', name, NAMES.get(groupKindOf(report.manifest)) ?? f.subdomain);
+  expect(report, 'metadata.name', name, nameFormat);
+  // The server appends letters to it.
+  if (meta.generateName)
+    expect(report, 'metadata.generateName', meta.generateName.replace(/(?<=.)-$/, 'a'), nameFormat);
   if (namespace) expect(report, 'metadata.namespace', namespace, f.dnsLabel);
   checkLabelsAndAnnotations(meta, report);
   finalizers?.forEach((finalizer, index) => {

@@ -51,8 +51,9 @@ interface Toleration {
 
 const SIDECAR_ONLY = ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle'] as const;
 const DEFAULT_GRACE_PERIOD = 30;
-/** From this release on, any container may have a restart policy of its own. */
-const CONTAINER_RESTART_POLICIES = 35;
+/** From this release on, the server takes a restart policy on any container. */
+const CONTAINER_RESTART_POLICIES = 34;
+
 const weight = f.between(1, 100);
 
 function checkPodSpec(pod: PodSpec, report: Report): void {

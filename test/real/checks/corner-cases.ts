@@ -36,7 +36,7 @@ export const CORNER_CASES: any[] = [
     { ports: [{ containerPort: 80, hostPort: 0, protocol: '' }] },
     { readinessProbe: { httpGet: { port: 'http' }, successThreshold: 0 } },
     { readinessProbe: { httpGet: { port: '80' } } },
-    { restartPolicy: 'Always' },
+    ...['Always', 'Never', 'Sometimes'].map((restartPolicy) => ({ restartPolicy })),
     { securityContext: { procMount: 'Unmasked' } },
   ].map((container) => deployment(container)),
   ...[
@@ -49,6 +49,7 @@ export const CORNER_CASES: any[] = [
     { affinity: { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms: [{}] } } } },
     { terminationGracePeriodSeconds: -1, priorityClassName: '', nodeSelector: { a: null } },
     { runtimeClassName: '' },
+    ...['Never', 'Sometimes'].map((restartPolicy) => ({ initContainers: [{ name: 'a', image: 'a', restartPolicy }] })),
     { hostNetwork: true, containers: [{ ...pod.containers[0], ports: [{ containerPort: 80, hostPort: 81 }] }] },
   ].map((fields) => deployment({}, fields)),
   deployment({}, {}, { strategy: { type: 'Recreate', rollingUpdate: null } }),
