@@ -4,11 +4,12 @@ import { attempt, declare, defer, report } from '../../synth/ledger';
 import { MANUAL_STEPS, PROVIDED_APIS } from '../../synth/model';
 import * as is from '../../synth/props';
 import { someOf } from '../../synth/readiness/rule';
+import { MANUAL_SUBSCRIPTION } from '../../synth/readiness/shipped';
 import { Component } from '../core/component';
 import { Resource } from '../core/resource';
 import { COMMON_PROPS, type CommonProps } from '../core/unit';
 import { assumeController } from '../resources/assumed-apis';
-import { API_VERSION } from '../resources/readiness-rule';
+import { API_VERSION, readyWhen } from '../resources/readiness-rule';
 import { OperatorCatalog } from './catalog';
 import { registerInstall } from './installs';
 import { GLOBAL_NAMESPACES, OLM, OLM_API } from './olm';
@@ -147,7 +148,7 @@ export class OperatorSubscription extends Component<OperatorSubscriptionProps> {
 
   private subscribe(catalog: OperatorCatalog | ExistingCatalog, resolved: Resolved, namespace: string): void {
     const { approval = 'Automatic', config, provides = [], targetNamespaces } = this.props;
-    new Resource(this, 'subscription', {
+    const subscription = new Resource(this, 'subscription', {
       apiVersion: OLM_API,
       kind: 'Subscription',
       metadata: { name: this.name, namespace },
@@ -162,7 +163,10 @@ export class OperatorSubscription extends Component<OperatorSubscriptionProps> {
       },
     });
     for (const api of [...provides, ...resolved.kinds.map((kind) => kind.api)]) declare(this, PROVIDED_APIS, api);
-    if (approval === 'Manual') this.askForApproval(namespace);
+    if (approval === 'Manual') {
+      readyWhen(subscription, MANUAL_SUBSCRIPTION);
+      this.askForApproval(namespace);
+    }
     if (resolved.upgradesTo) {
       report(this, {
         rule: 'unpinned-operator',

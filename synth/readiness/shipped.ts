@@ -17,13 +17,28 @@ const NGINX: ShippedRule = {
   failed: { field: 'status.state', equals: 'Invalid' },
 };
 
-const INSTALLED_AND_UPGRADE_AWAITS_APPROVAL: StatusTest = {
-  all: [
-    { field: 'spec.installPlanApproval', equals: 'Manual' },
-    { field: 'status.installedCSV' },
-    { field: 'status.state', equals: ['UpgradePending', 'AtLatestKnown'] },
-    yes('InstallPlanPending', 'RequiresApproval'),
+const SETTLED: StatusTest = {
+  all: [{ field: 'status.state', equals: 'AtLatestKnown' }, { not: yes('InstallPlanPending') }],
+};
+
+const SUBSCRIPTION: ShippedRule = {
+  ready: SETTLED,
+  failed: [
+    yes('ResolutionFailed'),
+    yes('InstallPlanFailed'),
+    yes('CatalogSourcesUnhealthy'),
+    yes('BundleUnpackFailed'),
+    { field: 'status.state', equals: 'UpgradeFailed' },
   ],
+  inArgo: true,
+};
+
+/** For an operator that is held at a version on purpose. To Argo CD 3.4's own check, that is progressing for ever. */
+export const MANUAL_SUBSCRIPTION: Readiness = {
+  ready: {
+    any: [SETTLED, { all: [{ field: 'status.installedCSV' }, yes('InstallPlanPending', 'RequiresApproval')] }],
+  },
+  failed: SUBSCRIPTION.failed,
 };
 
 /** By `Kind.group`. */
@@ -71,22 +86,7 @@ export const SHIPPED: ReadonlyMap<string, ShippedRule> = new Map(
       ready: { field: 'status.connectionState.lastObservedState', equals: 'READY' },
       failed: { field: 'status.reason', equals: ['SpecInvalidError', 'ConfigMapError', 'RegistryServerError'] },
     },
-    'Subscription.operators.coreos.com': {
-      ready: {
-        any: [
-          { all: [{ field: 'status.state', equals: 'AtLatestKnown' }, { not: yes('InstallPlanPending') }] },
-          INSTALLED_AND_UPGRADE_AWAITS_APPROVAL,
-        ],
-      },
-      failed: [
-        yes('ResolutionFailed'),
-        yes('InstallPlanFailed'),
-        yes('CatalogSourcesUnhealthy'),
-        yes('BundleUnpackFailed'),
-        { field: 'status.state', equals: 'UpgradeFailed' },
-      ],
-      inArgo: true,
-    },
+    'Subscription.operators.coreos.com': SUBSCRIPTION,
     'SealedSecret.bitnami.com': { ready: yes('Synced'), failed: no('Synced'), inArgo: true },
     'ExternalSecret.external-secrets.io': { ready: yes('Ready'), failed: no('Ready'), inArgo: true },
     'Certificate.cert-manager.io': {

@@ -1,6 +1,8 @@
 import { ApiObject, Testing } from 'cdk8s';
 import { CustomResource, OperatorSubscription, Unit } from 'cdk8s-slipway';
 import { describe, expect, test } from 'vitest';
+import { PENDING } from '../readiness/cases';
+import { fluxState } from '../readiness/engines';
 import { definition } from '../resources/definition';
 import { errorsOf, newCluster, objectsIn, only } from '../support/render';
 import { bundle, catalogOf, csv } from './inputs';
@@ -50,6 +52,9 @@ describe('with our catalog', () => {
     const { platform, objects } = subscribed({ version: '1.0.0', approval: 'Manual' });
     expect(platform.check()).toEqual([]);
     expect(only(objects(), 'Subscription').spec.startingCSV).toBe('demo.v1.0.0');
+    const [expressions] = only(objects(), 'Kustomization', 'demo').spec.healthCheckExprs;
+    const held = { ...only(objects(), 'Subscription'), status: { ...PENDING, installedCSV: 'demo.v1.0.0' } };
+    expect(fluxState(expressions, held)).toBe('ready');
     expect(platform.render().get('dev/_bootstrap/README.md')).toContain('kubectl patch installplan');
   });
 

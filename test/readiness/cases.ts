@@ -33,7 +33,7 @@ const NGINX = [
 const STATUSLESS = empty('ready');
 const CAN_INSTALL = ['SpecSynced=True', 'Connected=True', 'RequirementsMet=True', 'Validated=True'];
 const MANUAL = { spec: { installPlanApproval: 'Manual' } };
-const PENDING = { state: 'UpgradePending', ...conditions('InstallPlanPending=True:RequiresApproval') };
+export const PENDING = { state: 'UpgradePending', ...conditions('InstallPlanPending=True:RequiresApproval') };
 
 /** By `apiVersion kind`. */
 export const CASES: Record<string, Case[]> = {
@@ -90,7 +90,6 @@ export const CASES: Record<string, Case[]> = {
   ],
   'operators.coreos.com/v1alpha1 Subscription': [
     status('ready', { state: 'AtLatestKnown', ...conditions('CatalogSourcesUnhealthy=False') }),
-    status('ready', { ...PENDING, installedCSV: 'etcd.v1' }, MANUAL),
     status('progressing', PENDING, MANUAL),
     status('progressing', { state: 'AtLatestKnown', ...conditions('InstallPlanPending=True') }),
     having('failed', 'ResolutionFailed=True'),

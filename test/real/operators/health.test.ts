@@ -2,7 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { CASES, conditions, objectFor } from '../../readiness/cases';
+import { MANUAL_SUBSCRIPTION } from '#lib/synth/readiness/shipped';
+import { CASES, conditions, objectFor, PENDING } from '../../readiness/cases';
 import { anyBody, anyRule, compiled } from '../../readiness/engines';
 import { must, scratchDir } from '../../support/project';
 
@@ -52,6 +53,15 @@ test('Argo CD, CEL and the judge agree on generated rules, two to a kind', () =>
     }
   }
   expect(seen.size).toBe(3);
+});
+
+test('an operator that is held at a version is ready to both, once it is installed', () => {
+  const type = 'operators.coreos.com/v1alpha1 Subscription';
+  const rules = compiled(type, MANUAL_SUBSCRIPTION);
+  for (const [state, installedCSV] of [['progressing'], ['ready', 'etcd.v1']]) {
+    const object = objectFor(type, { status: { ...PENDING, installedCSV } }, { annotations: rules.annotations[0] });
+    expect([argoHealth(rules.lua, object).state, rules.flux(object)]).toEqual([state, state]);
+  }
 });
 
 test('an object whose rule argocd-cm does not have yet is not ready', () => {
