@@ -1,8 +1,7 @@
 import { SlipwayError } from '../../synth/problems';
-import { Store, WHOLE } from '../../synth/secrets/store';
+import { isValueName, Store, WHOLE } from '../../synth/secrets/store';
 import { requireProjectDir } from '../app';
 import type { Command } from '../command';
-import { isValueName } from '../secrets/change';
 import { fill } from '../secrets/fill';
 import { Keyring } from '../secrets/keys';
 import { Program } from '../secrets/program';

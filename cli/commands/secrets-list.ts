@@ -39,7 +39,7 @@ export const list: Command = {
 
 function stateOf(program: Program, name: string): string {
   const spec = program.specs.get(name);
-  if (!spec) return 'unused';
+  if (!spec) return program.store.intactValue(name) ? 'unused' : 'unknown';
   const inventory = program.inventoryOf(name);
   try {
     const stored = program.store.value(name);

@@ -1,19 +1,13 @@
 // Changes to single values: set, rotate and move.
 import { SlipwayError } from '../../synth/problems';
 import type { ValueSpec } from '../../synth/secrets/declarations';
-import { sameRecipients, Store, type StoredValue, valuePath, WHOLE } from '../../synth/secrets/store';
+import { isValueName, sameRecipients, Store, type StoredValue, valuePath, WHOLE } from '../../synth/secrets/store';
 import { Edits } from './edits';
 import type { Keyring } from './keys';
 import { type Program, unknownName } from './program';
 import { type Report, Update } from './update';
 import { recordUse, usagePath } from './usage';
 import { Blocked } from './vault';
-
-const NAME = /^[a-z0-9][-a-z0-9]*\/[a-z0-9][-a-z0-9]*(\.drawn)?$/;
-
-export function isValueName(name: string): boolean {
-  return NAME.test(name);
-}
 
 /** Throws unless `set` may store a value under the name. */
 export function requireSettable(program: Program, name: string, force = false): void {

@@ -29,7 +29,9 @@ export async function syncStore(program: Program, keyring: Keyring, options: Syn
   const wanted = program.wanted.filter(({ inventory }) => inventories.includes(inventory));
   const borrowed = new Set(wanted.flatMap(({ inputs }) => inputs));
   const needed = [...specs.values()].filter(({ name }) => isChosen(name) || borrowed.has(name));
-  const unused = store.valueNames().filter((name) => !specs.has(name) && isChosen(name));
+  const undeclared = store.valueNames().filter((name) => !specs.has(name) && isChosen(name));
+  const unused = undeclared.filter((name) => store.intactValue(name));
+  const unknown = undeclared.filter((name) => !store.intactValue(name)).map(valuePath);
 
   for (const { name } of needed) await update.vault.verify(name);
   await update.provide(needed, isNew);
@@ -46,6 +48,7 @@ export async function syncStore(program: Program, keyring: Keyring, options: Syn
   if (prune) removeUnused(update, unused, clusters === undefined);
   else if (unused.length > 0)
     update.notes.push(`No longer used: ${unused.join(', ')}. 'slipway secrets sync --prune' deletes them.`);
+  if (unknown.length > 0) update.notes.push(`Left alone, as damaged or not Slipway's: ${unknown.join(', ')}.`);
   for (const { cluster } of inventories) removeScratch(update, cluster);
   for (const [recipient, names] of exposed) update.notes.push(exposure(program, recipient, names));
   update.notes.push(...program.warnings.map(formatProblem));

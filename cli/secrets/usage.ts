@@ -1,7 +1,6 @@
 // Which values were in use at the last sync. That tells a lost or renamed value from a new one.
 // Each has a file of its own, so that two branches never touch the same one.
 import { basename } from 'node:path';
-import { closest } from '../../synth/names';
 import { SlipwayError } from '../../synth/problems';
 import { formPath } from '../../synth/secrets/forms';
 import { clusterOfValue, type Store, STORE_FOLDER, STORE_FORMAT, valuePath } from '../../synth/secrets/store';
@@ -43,14 +42,23 @@ export function refuseLostOrRenamed(program: Program, absent: readonly string[])
   const orphans =
     absent.length > 0 ? namesInUse(store).filter((name) => !specs.has(name) && store.has(valuePath(name))) : [];
   if (orphans.length === 0) return;
-  const moves = orphans.flatMap((orphan) => {
-    const sameId = absent.find((name) => basename(name) === basename(orphan));
-    const guess =
-      sameId ?? closest(orphan, absent) ?? (absent.length === 1 || orphans.length === 1 ? absent[0] : 'NEW');
-    return `'slipway secrets mv ${orphan} ${guess}'`;
-  });
+  const moves = likeliestMoves(orphans, absent).map(({ from, to }) => `'slipway secrets mv ${from} ${to}'`);
   throw new SlipwayError(
     `${orphans.join(', ')} left the program just as ${absent.join(', ')} came in, which looks like a rename`,
     `keep the value with ${moves.join(' and ')}; or, if it is no rename, run 'slipway secrets sync ${absent.map((name) => `--new ${name}`).join(' ')}'`,
   );
+}
+
+/** Pairs the names that share the most words, each name once. The words of the id count for more than the cluster. */
+function likeliestMoves(orphans: readonly string[], absent: readonly string[]): { from: string; to: string }[] {
+  const likeness = (from: string, to: string): number => {
+    const words = [from, to].flatMap((name) => [...new Set(basename(name).split(/[-.]/))]);
+    const all = new Set(words).size;
+    return (words.length - all) / all + (clusterOfValue(from) === clusterOfValue(to) ? 0.01 : 0);
+  };
+  const free = new Set([...orphans, ...absent]);
+  return orphans
+    .flatMap((from) => absent.map((to) => ({ from, to, score: likeness(from, to) })))
+    .sort((a, b) => b.score - a.score)
+    .filter(({ from, to }) => free.has(from) && free.has(to) && free.delete(from) && free.delete(to));
 }

@@ -2,7 +2,15 @@
 import { isUtf8 } from 'node:buffer';
 import { randomInt } from 'node:crypto';
 import { SlipwayError } from '../../synth/problems';
-import { fieldsOfValue, revisionOf, STORE_FORMAT, type StoredValue, valuePath, WHOLE } from '../../synth/secrets/store';
+import {
+  fieldsOfValue,
+  requireKnownFormat,
+  revisionOf,
+  STORE_FORMAT,
+  type StoredValue,
+  valuePath,
+  WHOLE,
+} from '../../synth/secrets/store';
 import { toYaml } from '../../synth/yaml/write';
 import type { Keyring } from './keys';
 import { encryptText, newDataKey, openSops, sopsMetadata } from './sops';
@@ -63,6 +71,7 @@ export async function valueText({ content, recipients, publicFields = [], revisi
 
 export async function openValue(name: string, stored: StoredValue, keyring: Keyring): Promise<Content> {
   const [document = {}] = (await openSops(stored.text, valuePath(name), keyring)).documents;
+  requireKnownFormat(document, valuePath(name));
   const isText = document.value !== undefined && document.fields === undefined;
   const decode = (value: unknown): Buffer => {
     const text = String(value);

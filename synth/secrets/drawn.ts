@@ -4,7 +4,7 @@ import { declare, topic } from '../ledger';
 import { slug } from '../names';
 import { SlipwayError } from '../problems';
 import { VALUES } from './declarations';
-import { isComplete, Store, type StoredValue } from './store';
+import { isComplete, Store } from './store';
 import { toReference } from './template';
 
 export interface DrawnGroup {
@@ -46,7 +46,8 @@ export function drawnValues(at: IConstruct, group: DrawnGroup): DrawnValues {
   const { fields, publicFields = [], linked } = group;
   const name = `${group.cluster}/${slug(group.id, 100)}.drawn`;
   const spec = { name, origin: 'drawn', fields, publicFields, linked } as const;
-  const stored = readable(new Store(group.projectDir), name);
+  // The secrets step reports a damaged file.
+  const stored = new Store(group.projectDir).intactValue(name);
   const lazy = (toJSON: () => Draw): Draw => Object.assign({ name }, { toJSON });
   const draw = (): Draw => drawNow(name, group);
   declare(at, VALUES, spec);
@@ -56,16 +57,6 @@ export function drawnValues(at: IConstruct, group: DrawnGroup): DrawnValues {
     reference: (field) => toReference([{ value: name, field }]),
     publicValue: (field) => stored?.publicFields.get(field),
   };
-}
-
-/** The secrets step reports a damaged file. */
-function readable(store: Store, name: string): StoredValue | undefined {
-  try {
-    return store.value(name);
-  } catch (error) {
-    if (error instanceof SlipwayError) return undefined;
-    throw error;
-  }
 }
 
 function drawNow(name: string, { draw }: DrawnGroup): Draw {

@@ -25,9 +25,11 @@ export function findRecipes(cluster: ClusterModel): FoundRecipe[] {
   const found: FoundRecipe[] = [];
   for (const item of cluster.items) {
     const { manifest } = item;
-    const isSecret = manifest.kind === 'Secret' && manifest.apiVersion === 'v1' && manifest.sops === undefined;
-    reportStray(cluster, item, isSecret ? { ...manifest, data: undefined, stringData: undefined } : manifest);
-    if (!isSecret) continue;
+    const isSecret = manifest.kind === 'Secret' && manifest.apiVersion === 'v1';
+    const isOpen = isSecret && manifest.sops === undefined;
+    reportStray(cluster, item, isOpen ? { ...manifest, data: undefined, stringData: undefined } : manifest);
+    if (isSecret && !isOpen) reportUnencrypted(cluster, item);
+    if (!isOpen) continue;
     try {
       const whole = sealedWhole.size > 0 && item.owner.node.scopes.some((scope) => sealedWhole.has(scope));
       const entries = entriesOf(manifest);
@@ -54,8 +56,7 @@ function needsSealing(cluster: ClusterModel, item: Item, entries: Recipe['entrie
     template.every((part) => typeof part === 'string' || 'bytes' in part);
   if (!entries.every(([, template]) => isLiteral(template))) return true;
   const { name } = item.manifest.metadata;
-  const allowed = item.traits.allowPlainSecrets;
-  if (allowed === true || allowed?.includes(name) || entries.every(([, { length }]) => length === 0)) return false;
+  if (mayBePlain(item) || entries.every(([, { length }]) => length === 0)) return false;
   if (whole) return cluster.settings.secrets?.backend !== 'plain';
   cluster.findings.push(
     findingOn(item, {
@@ -65,6 +66,28 @@ function needsSealing(cluster: ClusterModel, item: Item, entries: Recipe['entrie
     }),
   );
   return false;
+}
+
+function mayBePlain({ manifest, traits: { allowPlainSecrets } }: Item): boolean {
+  return allowPlainSecrets === true || (allowPlainSecrets?.includes(manifest.metadata.name) ?? false);
+}
+
+/** A Secret that someone else encrypted with SOPS may have had a key added by hand. */
+function reportUnencrypted(cluster: ClusterModel, item: Item): void {
+  const { manifest } = item;
+  const clear = DATA_FIELDS.flatMap((field) =>
+    Object.entries(fieldsAt(manifest, field) ?? {})
+      .filter(([, value]) => (typeof value === 'string' ? !/^$|^ENC\[/.test(value) : value != null))
+      .map(([key]) => `${field}.${key}`),
+  );
+  if (clear.length === 0 || mayBePlain(item)) return;
+  cluster.findings.push(
+    findingOn(item, {
+      rule: 'plain-secret',
+      cause: `${labelOf(manifest)} is a SOPS file, but has ${clear.join(', ')} in the clear`,
+      fix: `encrypt the file again with sops; or, if that is no secret, set allowPlainSecrets: ['${manifest.metadata.name}']`,
+    }),
+  );
 }
 
 function warnImmutable(cluster: ClusterModel, item: Item): void {
@@ -94,7 +117,10 @@ function entriesOf(secret: Manifest): Recipe['entries'] {
 
 function templateOf(field: (typeof DATA_FIELDS)[number], key: string, value: unknown): Template {
   if (!SECRET_KEY.test(key)) throw new SlipwayError('the key is not valid', "use letters, digits, '-', '_' and '.'");
-  if (typeof value !== 'string') throw new SlipwayError('the value is not a string', 'put it in quotes');
+  if (typeof value !== 'string') {
+    const fix = typeof value === 'object' ? "give it text, such as a Credential's .value" : 'put it in quotes';
+    throw new SlipwayError('the value is not a string', fix);
+  }
   const template = field === 'stringData' ? parseText(value) : parseBytes(decodeData(value));
   for (const part of partsOf(template)) {
     if (typeof part === 'object' && 'cause' in part) throw new SlipwayError(part.cause, part.fix);

@@ -3,17 +3,18 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Fields, fieldsAt, isFields, listAt, textAt } from '../manifest';
 import { shortHash } from '../names';
-import { SlipwayError } from '../problems';
+import { codeOf, SlipwayError } from '../problems';
 import { parseYaml, readText } from '../yaml/read';
 import type { ValueSpec } from './declarations';
 
 export const STORE_FOLDER = 'secrets';
 export const STORE_FORMAT = 1;
-export const VALUE_SUFFIX = '.sops.yaml';
+const VALUE_SUFFIX = '.sops.yaml';
 /** The name of a Credential's one field. */
 export const WHOLE = '';
 export const CIPHERTEXT = /^ENC\[AES256_GCM,data:([^,]*),iv:([^,]+),tag:([^,]+),type:([a-z]+)\]$/;
 
+const VALUE_NAME = /^[a-z0-9][-a-z0-9]*\/[a-z0-9][-a-z0-9]*(\.drawn)?$/;
 const CONFLICT_MARKER = /^(<{7}|>{7})( |\r?$)/m;
 const RESTORE = 'restore it from Git, or take one side of the merge whole';
 
@@ -40,11 +41,17 @@ export class Store {
   }
 
   list(folder: string, sort: 'files' | 'folders' = 'files'): string[] {
-    const entries = this.has(folder) ? readdirSync(join(this.projectDir, folder), { withFileTypes: true }) : [];
-    return entries
-      .filter((entry) => entry.isDirectory() === (sort === 'folders'))
-      .map(({ name }) => name)
-      .sort();
+    if (!this.has(folder)) return [];
+    try {
+      return readdirSync(join(this.projectDir, folder), { withFileTypes: true })
+        .filter((entry) => entry.isDirectory() === (sort === 'folders'))
+        .map(({ name }) => name)
+        .sort();
+    } catch (error) {
+      if (codeOf(error) === undefined) throw error;
+      const cause = `the secret store needs a folder here, and cannot read one (${String(codeOf(error))})`;
+      throw new SlipwayError(cause, 'make it readable; if it is a file, move it away', folder);
+    }
   }
 
   /** Undefined if there is no file. A damaged one throws, so that it is never taken for a missing one. */
@@ -56,13 +63,29 @@ export class Store {
     return this.values.get(name);
   }
 
+  /** As `value`, but also undefined for a file that is damaged, or that is someone else's. */
+  intactValue(name: string): StoredValue | undefined {
+    try {
+      return this.value(name);
+    } catch (error) {
+      if (error instanceof SlipwayError) return undefined;
+      throw error;
+    }
+  }
+
+  /** By the names of the files alone. The `.sops.yaml` that configures sops is not one. */
   valueNames(): string[] {
     return this.list(STORE_FOLDER, 'folders').flatMap((cluster) =>
       this.list(`${STORE_FOLDER}/${cluster}`)
         .filter((file) => file.endsWith(VALUE_SUFFIX))
-        .map((file) => `${cluster}/${file.slice(0, -VALUE_SUFFIX.length)}`),
+        .map((file) => `${cluster}/${file.slice(0, -VALUE_SUFFIX.length)}`)
+        .filter(isValueName),
     );
   }
+}
+
+export function isValueName(name: string): boolean {
+  return VALUE_NAME.test(name);
 }
 
 export function valuePath(name: string): string {
@@ -113,10 +136,14 @@ export function parseStored(text: string, path: string, fix: string): Fields {
   }
   const document = documents[0]?.value;
   if (documents.length !== 1 || !isFields(document)) throw new SlipwayError('the file is empty or damaged', fix, path);
-  if ((document.format ?? STORE_FORMAT) !== STORE_FORMAT) {
-    throw new SlipwayError('the file has a format that this release does not know', 'upgrade cdk8s-slipway', path);
-  }
+  // `sops encrypt` encrypts every field by default. The format is then checked when the file is opened.
+  if (!CIPHERTEXT.test(String(document.format))) requireKnownFormat(document, path);
   return document;
+}
+
+export function requireKnownFormat({ format }: Fields, path: string): void {
+  if ((format ?? STORE_FORMAT) === STORE_FORMAT) return;
+  throw new SlipwayError('the file has a format that this release does not know', 'upgrade cdk8s-slipway', path);
 }
 
 export function parseValue(text: string, path: string): StoredValue {

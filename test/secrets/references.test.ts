@@ -109,6 +109,7 @@ describe('a Secret', () => {
     const app = new Unit(cluster, 'app', { allowPlainSecrets: ['public'] });
     secret(app, 'public', { motd: 'hello' });
     secret(app, 'empty', { later: '' });
+    secret(app, 'encrypted', { a: 'ENC[AES256_GCM,data:AA==]' }, { sops: { version: '3.9.0' } });
     expect(secretData(only(objectsIn(platform.render()), 'Secret', 'public'))).toEqual({ motd: 'hello' });
   });
 });
@@ -116,6 +117,12 @@ describe('a Secret', () => {
 type Build = (app: Unit, reference: string, cluster: any) => unknown;
 const FAULTS: [string, string, RegExp, Build][] = [
   ['literal data', 'plain-secret', /Secret\/app\/s has only literal/, (app) => secret(app, 's', { a: 'hunter2' })],
+  [
+    'a key added to a SOPS file by hand',
+    'plain-secret',
+    /has stringData\.b in the clear/,
+    (app) => secret(app, 's', { a: 'ENC[AES256_GCM,data:AA==]', b: 'hunter2', c: '' }, { sops: { version: '3.9.0' } }),
+  ],
   [
     'a ConfigMap',
     'unresolved-reference',

@@ -45,6 +45,21 @@ describe('a rename', () => {
     await expect(repo.sync({ clusters: ['prod'] })).rejects.toThrow('mv dev/a prod/a');
   });
 
+  test.each([
+    [
+      'registry-http-secret registry-password',
+      'hub-password hub-http-secret',
+      'registry-http-secret hub-http-secret,registry-password hub-password',
+    ],
+    ['db-password', 'api-token shop-db-password', 'db-password shop-db-password'],
+    ['api-token db-password', 'shop-password', 'db-password shop-password'],
+  ])('of %s to %s is offered the likeliest moves, each name once', async (before, after, moves) => {
+    const repo = await synced(before.split(' '));
+    repo.describe = logins(after.split(' '));
+    const { fix } = await repo.sync().catch((error) => error);
+    expect(fix.replaceAll('dev/', '').match(/(?<=mv )[^']+/g)).toEqual(moves.split(','));
+  });
+
   test('that is none goes ahead with --new', async () => {
     const repo = await synced();
     repo.describe = logins(['b']);
@@ -74,6 +89,26 @@ test('an unused value is listed, holds up no later credential, and goes only on 
   expect(repo.read(VALUE)).toBe(text);
   expect((await repo.sync({ prune: true })).lines).toEqual(['deleted dev/a']);
   expect([...repo.store().keys()].filter((path) => /\/a[.-]/.test(path))).toEqual([]);
+});
+
+test('files that are no values do not stop sync, and are never pruned', async () => {
+  const repo = await synced();
+  repo.write({
+    'secrets/dev/.sops.yaml': 'creation_rules: []\n',
+    'secrets/dev/by-hand.sops.yaml': repo.render().get('dev/app/secret-a.yaml')!,
+  });
+  const store = repo.store();
+  for (const prune of [false, true]) {
+    const notes = ["Left alone, as damaged or not Slipway's: secrets/dev/by-hand.sops.yaml."];
+    expect(await repo.sync({ prune })).toEqual({ lines: [], notes });
+  }
+  expect(repo.store()).toEqual(store);
+});
+
+test('a file in the place of the store is named', async () => {
+  const repo = new Repository('sops', logins(['a']));
+  repo.write({ secrets: 'notes' });
+  await expect(repo.sync()).rejects.toThrow(/^secrets: .*needs a folder.*move it away/s);
 });
 
 test('rotate refuses set-once and given values, and set needs force for a set-once one', async () => {

@@ -95,6 +95,20 @@ test('a value that sops encrypted with its defaults is taken as it is', async ()
   expect(await repo.data('a')).toEqual({ password: 'from sops' });
 });
 
+test('a value that sops decrypted and encrypted again is read, unless its format is a later one', async () => {
+  const repo = new Repository('plain', logins(['a']));
+  await repo.sync();
+  const plain = sops(repo, ['decrypt', VALUE]).replace(/^value: .*/m, 'value: changed');
+  const encryptAndSync = (text: string) => {
+    repo.write({ [VALUE]: text });
+    sops(repo, ['encrypt', '--in-place', '--age', RECIPIENT, VALUE]);
+    return repo.sync();
+  };
+  await encryptAndSync(plain);
+  expect(await repo.data('a')).toEqual({ password: 'changed' });
+  await expect(encryptAndSync(plain.replace('format: 1', 'format: 2'))).rejects.toThrow('upgrade cdk8s-slipway');
+});
+
 test('a post-quantum recipient works both ways', async () => {
   const identity = /^AGE-SECRET-KEY-PQ-.*/m.exec(shared('keys/flux-age-pq.txt'))![0];
   const repo = new Repository('sops', logins(['a']));
