@@ -7,6 +7,7 @@ const HOLDS_DATA = new Set(['PersistentVolumeClaim', 'PersistentVolume', 'Namesp
 const MAY_BE_LARGE = new Set(['ConfigMap', 'Secret', CRD]);
 /** Client-side apply copies an object into an annotation, and annotations end at 256 KiB. */
 const LARGEST_CLIENT_SIDE = 200_000;
+export const ARGO_HOOK = 'argocd.argoproj.io/hook';
 const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 
 export function annotateLifecycle(cluster: ClusterModel): void {
@@ -27,7 +28,7 @@ export function annotateLifecycle(cluster: ClusterModel): void {
 
 /** Argo CD runs and orders a hook by its own annotations. */
 export function isArgoHook({ metadata }: Manifest): boolean {
-  return metadata.annotations?.['argocd.argoproj.io/hook'] !== undefined;
+  return metadata.annotations?.[ARGO_HOOK] !== undefined;
 }
 
 /** For both tools, whichever is in use: the data must also survive a move from one to the other. */
