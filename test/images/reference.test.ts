@@ -70,10 +70,9 @@ describe('paths', () => {
   );
   test('a printed path reads back as the same steps', () =>
     fc.assert(
-      fc.property(
-        fc.array(step, { minLength: 1 }),
-        (steps) => void expect(parsePath(formatPath(steps))).toEqual(steps),
-      ),
+      fc.property(fc.array(step, { minLength: 1 }), (steps) => {
+        expect(parsePath(formatPath(steps))).toEqual(steps);
+      }),
       SEEDED,
     ));
 
