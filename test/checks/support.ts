@@ -4,11 +4,11 @@ import { newCluster } from '../support/render';
 
 /** The rules that claim to know what an API server refuses. */
 export const SERVER_RULES = [
-  ...['unknown-field', 'wrong-type', 'missing-field', 'invalid-choice', 'invalid-value', 'out-of-range', 'too-large'],
-  ...['removed-api', 'unknown-kind', 'invalid-name', 'invalid-label', 'invalid-annotation', 'invalid-quantity'],
-  ...['invalid-port', 'invalid-probe', 'invalid-schedule', 'selector-mismatch', 'missing-volume', 'request-over-limit'],
-  ...['duplicate-entry', 'conflicting-fields'],
-];
+  'unknown-field wrong-type missing-field invalid-choice invalid-value out-of-range too-large',
+  'removed-api unknown-kind invalid-name invalid-label invalid-annotation invalid-quantity',
+  'invalid-port invalid-probe invalid-schedule selector-mismatch missing-volume request-over-limit',
+  'duplicate-entry conflicting-fields',
+].flatMap((row) => row.split(' '));
 
 export const CUSTOM_APIS = [
   'gateway.networking.k8s.io/v1',
