@@ -31,6 +31,8 @@ const CHECK_LENGTH = 4;
 const BASE64_MARKS = marksOf(PREFIX).flatMap((once) => [once, ...marksOf(once.mark)]);
 const ANY_TRACE = new RegExp([PREFIX, ...BASE64_MARKS.map(({ mark }) => mark.replaceAll('+', '\\+'))].join('|'), 'i');
 const BASE64_RUN = /[A-Za-z0-9+/]+={0,2}/g;
+/** A full line of base64 at a usual width, and the line that continues it. */
+const WRAPPED = /^(?:[A-Za-z0-9+/]{64}|[A-Za-z0-9+/]{76})\r?\n[ \t]*[A-Za-z0-9+/]+={0,2}(?:\r?\n|$)/;
 
 /** What a text looks like in base64 after 0, 1 or 2 other bytes, and where in its group of four that starts. */
 function marksOf(text: string): { offset: number; mark: string }[] {
@@ -102,6 +104,8 @@ function parseBase64Runs(text: string): Part[] {
   let end = 0;
   for (const { 0: run, index } of text.matchAll(BASE64_RUN)) {
     if (!hasReference(run)) continue;
+    // A value of another length would leave padding in the middle of the text.
+    if (WRAPPED.test(text.slice(index))) throw damaged();
     const start = startOfBase64(run);
     const of = parseText(Buffer.from(run.slice(start), 'base64').toString());
     parts.push(text.slice(end, index + start), { encoding: 'base64', of });

@@ -148,6 +148,12 @@ const FAULTS: [string, string, RegExp, Build][] = [
     (app, ref) => secret(app, 's', { a: ref.slice(0, 20) }),
   ],
   [
+    'a reference in base64 of several lines',
+    'invalid-secret',
+    /stringData\.a: .* cut/,
+    (app, ref) => secret(app, 's', { a: base64(ref + '-'.repeat(99)).replace(/.{76}/g, '$&\n') }),
+  ],
+  [
     'a bare reference in data',
     'invalid-secret',
     /not in base64/,
