@@ -15,7 +15,7 @@ export interface Key {
   readonly place: string;
 }
 
-export function defaultKeyFile(env: NodeJS.ProcessEnv): string {
+function defaultKeyFile(env: NodeJS.ProcessEnv): string {
   const usual = process.platform === 'darwin' ? 'Library/Application Support' : '.config';
   const folder = (process.platform === 'win32' ? env.APPDATA : env.XDG_CONFIG_HOME) || join(homedir(), usual);
   return join(folder, 'sops', 'age', 'keys.txt');

@@ -64,16 +64,6 @@ export function jsonEscaped(value: string): string {
   return derive('jsonEscaped', { value }, () => [{ encoding: 'json', of: parseText(value) }]);
 }
 
-/** The bare bcrypt hash of the value. */
-export function bcryptHash(value: string): string {
-  return derive('bcryptHash', { value }, () => [{ encoding: 'bcrypt', of: parseText(value) }]);
-}
-
-/** The text in base64, for a place where other letters would run into it. */
-export function base64Encoded(text: string): string {
-  return derive('base64Encoded', { text }, () => [{ encoding: 'base64', of: parseText(text) }]);
-}
-
 /** The value itself, for a place whose escaping is unknown. Sealing fails unless it is all letters and digits. */
 export function onlyAlphanumeric(value: string): string {
   return derive('onlyAlphanumeric', { value }, () => [{ encoding: 'alphanumeric', of: parseText(value) }]);
