@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
 
 // Tests run the compiled lib/, as users do.
@@ -7,6 +8,8 @@ const MINUTE = 60_000;
 function suite(name: string, folder: string, minutes: number, exclude: string[] = []): TestProjectInlineConfiguration {
   const timeout = minutes * MINUTE;
   return {
+    // In a test's own process, the package and `#lib/` must be the same modules, so not the bundle.
+    resolve: { alias: [{ find: /^cdk8s-slipway$/, replacement: resolve('lib/constructs/index.js') }] },
     test: {
       name,
       include: [`${folder}/**/*.test.ts`],

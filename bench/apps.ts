@@ -1,6 +1,6 @@
 // The programs that the benchmark times: node apps.js KIND COUNT [CHANGED]
 import { ApiObject } from 'cdk8s';
-import * as slipway from '../constructs';
+import * as slipway from 'cdk8s-slipway';
 
 const [kind = '', count = '1', changed = ''] = process.argv.slice(2);
 const LAYERS = 100;

@@ -84,6 +84,8 @@ export function identityOf(manifest: Manifest): string {
 /** Sets an annotation on an object or a pod template. */
 export function annotate(target: Fields, key: string, value: string): void {
   const metadata = fieldsAt(target, 'metadata') ?? {};
+  // What is no map stays, for the checks to refuse.
+  if (metadata.annotations != null && !isFields(metadata.annotations)) return;
   metadata.annotations = { ...fieldsAt(metadata, 'annotations'), [key]: value };
   target.metadata = metadata;
 }

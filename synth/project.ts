@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 
+/** Where Slipway itself lies. This module and the bundle are both two folders down. */
+export const PACKAGE_ROOT = resolve(__dirname, '../..');
 export const PROJECT_FILE = 'cdk8s.yaml';
 
 /** The nearest folder, from `start` upward, that has a cdk8s.yaml. */

@@ -3,11 +3,12 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, wri
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { sha256Of } from '../vendor/lock';
+import { PACKAGE_ROOT } from '../../synth/project';
 
 /** Raise it with any change to what is cached, or to how that is worked out. */
 const FORMAT_VERSION = 2;
-/** From lib/readers/helm/. Another release never reads what this one stored. */
-const { version: RELEASE } = require('../../../package.json') as { version: string };
+/** Another release never reads what this one stored. */
+const { version: RELEASE } = require(join(PACKAGE_ROOT, 'package.json')) as { version: string };
 const LIFETIME_MS = 30 * 24 * 3600 * 1000;
 const ENTRY = /^[0-9a-f]{64}\.json/;
 

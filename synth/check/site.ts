@@ -5,6 +5,7 @@ import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { IConstruct } from 'constructs';
 import { entryOf } from '../ledger';
+import { PACKAGE_ROOT } from '../project';
 
 interface Frame {
   readonly file: string;
@@ -20,7 +21,7 @@ interface Mapping {
 
 const FRAME = /^\s+at (?:async )?(?:.*? \((.+):(\d+):(\d+)\)|(.+):(\d+):(\d+))$/;
 const OWN_FOLDERS = ['constructs', 'synth', 'readers', 'imports'].map(
-  (folder) => resolve(__dirname, '../..', folder) + sep,
+  (folder) => resolve(PACKAGE_ROOT, 'lib', folder) + sep,
 );
 
 /** A path from the project's folder, with `/` on every system. */

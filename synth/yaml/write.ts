@@ -5,6 +5,7 @@ import { type Fields, isFields, sortedKeys } from '../manifest';
 const PLAIN = /^(?:[A-Za-z/](?:[\w./@=+,-]|[: ](?=[\w/]))*|\d+(?:m|s|h|[KMGT]i))$/;
 const KEYWORD = /^(?:y|n|yes|no|on|off|true|false|null)$/i;
 const PRINTABLE_ASCII = /^[ -~]*$/;
+const ASCII_LINES = /^[\n -~]*$/;
 // Characters that YAML 1.1 reads as line breaks, or refuses.
 const NEEDS_ESCAPE = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 const LONGEST_SIMPLE_KEY = 1000;
@@ -68,13 +69,21 @@ function quoted(text: string): string {
   return JSON.stringify(text).replace(NEEDS_ESCAPE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-/** Several lines as a literal block, where js-yaml finds that safe. */
+/** Several lines as a literal block, where that is safe. */
 function block(text: string, indent: string): string | undefined {
   // Kustomize rewrites blocks that start with white space wrongly.
   if (/^\s/.test(text) || text.search(NEEDS_ESCAPE) >= 0) return undefined;
+  const lines = text.endsWith('\n') ? text.slice(0, -1) : text;
+  if (ASCII_LINES.test(lines) && lines === lines.trimEnd()) {
+    return indented(`${lines === text ? '|-' : '|'}\n${lines}`, `${indent}  `);
+  }
   const { dump } = require('js-yaml') as typeof JsYaml;
   const dumped = dump({ k: text }, { lineWidth: -1 })
     .slice('k: '.length)
     .replace(/\n(\.\.\.\n)?$/, '');
-  return dumped.startsWith('|') ? dumped.replace(/\n(?=[^\n])/g, `\n${indent}`) : undefined;
+  return dumped.startsWith('|') ? indented(dumped, indent) : undefined;
+}
+
+function indented(lines: string, indent: string): string {
+  return lines.replace(/\n(?=[^\n])/g, `\n${indent}`);
 }

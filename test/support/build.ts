@@ -1,5 +1,5 @@
-import { execFileSync } from 'node:child_process';
+import { execSync } from 'node:child_process';
 
 export default function build() {
-  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' });
+  execSync('npm run --silent build', { stdio: 'inherit' });
 }

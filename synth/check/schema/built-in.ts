@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import { rulesOf } from '../server';
 import type { Format, TypeRules } from '../server/formats';
 import type { StoredField, StoredFields, StoredIndex, StoredPackage } from './stored';
+import { PACKAGE_ROOT } from '../../project';
 
-export const SCHEMAS_FOLDER = join(__dirname, '../../../../schemas');
+export const SCHEMAS_FOLDER = join(PACKAGE_ROOT, 'schemas');
 
 /** One value's schema. All have the same shape, which keeps the walk fast. */
 export interface Schema {
