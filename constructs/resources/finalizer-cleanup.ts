@@ -2,7 +2,6 @@ import type { Duration } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { DEFAULT_KUBE_VERSION } from '../../synth/check/settings';
 import { isBuiltInGroup } from '../../synth/kinds';
-import { report } from '../../synth/ledger';
 import type { Fields } from '../../synth/manifest';
 import { isDnsSubdomain, shorten } from '../../synth/names';
 import * as is from '../../synth/props';
@@ -22,11 +21,6 @@ export interface FinalizerCleanupProps extends CommonProps {
   readonly field: string;
   /** Objects in these states are deleted. A state of work in progress can leak what that work had made. */
   readonly states: readonly string[];
-  /**
-   * `applied` runs the Job once, and again when it changes. `removed` runs it before Argo CD deletes the unit.
-   * @default 'applied'
-   */
-  readonly when?: 'applied' | 'removed';
   /**
    * How long the controller gets to finish the deletion by itself.
    * @default - 30 seconds
@@ -55,7 +49,6 @@ const SHAPE: is.Shape<FinalizerCleanupProps> = {
   // Both go into a JSONPath, which has no way to quote other characters.
   field: is.required(is.textThat("a path such as 'status.phase'", (path) => /^status(\.[A-Za-z_][\w-]*)+$/.test(path))),
   states: is.required(someOf(is.textThat("a word such as 'Failed'", (state) => /^\w[\w .:/-]*$/.test(state)))),
-  when: is.oneOf(['applied', 'removed']),
   grace: is.duration,
   image: IMAGE,
   shellImage: IMAGE,
@@ -97,12 +90,8 @@ done
 export class FinalizerCleanup extends Component<FinalizerCleanupProps> {
   constructor(scope: Construct, id: string, props: FinalizerCleanupProps) {
     super(scope, id, props, SHAPE);
-    const { resource, field, states, when } = this.props;
+    const { resource, field, states } = this.props;
     const cluster = clusterOf(this)?._settings;
-    if (when === 'removed' && cluster && cluster.gitops !== 'argocd') {
-      const fix = 'leave out when, and add the clean-up in a commit before the one that removes the unit';
-      report(this, { rule: 'invalid-prop', cause: "when is 'removed', but only Argo CD has delete hooks", fix });
-    }
     if (!resource || !field || !states) return;
     const metadata = { name: shorten(`${this.name}-cleanup`), namespace: this.namespace };
     const [plural, ...group] = resource.split('.');
@@ -126,14 +115,10 @@ export class FinalizerCleanup extends Component<FinalizerCleanupProps> {
       .map((state) => `{range .items[?(@.${field}=="${state}")]}{.metadata.name}/{.metadata.uid}{"\\n"}{end}`)
       .join('');
     const env = { RESOURCE: resource, SELECT: select, GRACE_SECONDS: String(graceSeconds), HOME: '/tools' };
-    const hook = {
-      'argocd.argoproj.io/hook': 'PreDelete',
-      'argocd.argoproj.io/hook-delete-policy': 'BeforeHookCreation,HookSucceeded',
-    };
     new Resource(this, 'job', {
       apiVersion: 'batch/v1',
       kind: 'Job',
-      metadata: { ...metadata, annotations: when === 'removed' ? hook : undefined },
+      metadata,
       spec: {
         backoffLimit: 3,
         activeDeadlineSeconds: DEADLINE_SECONDS + graceSeconds,

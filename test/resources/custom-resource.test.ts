@@ -94,17 +94,6 @@ describe('FinalizerCleanup', () => {
     expect(platform.check()).toEqual([]);
   });
 
-  test('waits for the removal of its unit only where there are hooks', () => {
-    const argo = newCluster({ gitops: 'argocd' });
-    new FinalizerCleanup(argo.cluster, 'stuck', { ...props, when: 'removed' });
-    expect(only(objectsIn(argo.platform.render()), 'Job').metadata.annotations['argocd.argoproj.io/hook']).toBe(
-      'PreDelete',
-    );
-    const flux = newCluster({ gitops: 'flux' });
-    new FinalizerCleanup(flux.cluster, 'stuck', { ...props, when: 'removed' });
-    expect(errorsOf(flux.platform)).toMatchObject([{ cause: expect.stringContaining('only Argo CD') }]);
-  });
-
   test.each([
     { resource: 'persistentvolumeclaims' },
     { resource: 'ingresses.networking.k8s.io' },

@@ -161,7 +161,6 @@ describe.concurrent('a custom resource', () => {
         manifest: { apiVersion: '${group}/v1', kind: 'Thing', metadata: { finalizers: ['example.com/never'] } },
         readiness: { ready: { condition: 'Ready' }, observedGeneration: true },
       });
-      new s.FinalizerCleanup(unit, 'db-end', { ...${JSON.stringify(CLEANUP)}, when: 'removed', grace: cdk8s.Duration.seconds(3) });
       config('app', [unit]);`);
 
     const ready = { conditions: [{ type: 'Ready', status: 'True' }] };
@@ -173,17 +172,13 @@ describe.concurrent('a custom resource', () => {
     expect(app('app')).toBeUndefined();
     setStatus(THINGS, argo, 'db', { ...ready, observedGeneration: 1 });
     await synced(`${name}-app`);
-    expect(live('job', 'db-end-cleanup', argo)).toBeUndefined();
 
-    setStatus(THINGS, argo, 'db', { phase: 'Completed' });
     release('');
-    // The controller is read first, so a resource that is there afterwards has outlived it.
-    let outlived = false;
-    await eventually(() => {
-      const [controller, resource] = [live('configmap', `${name}-controller`, argo), live(THINGS, 'db', argo)];
-      outlived ||= !controller && Boolean(resource);
-      return !controller && !resource;
-    });
-    expect(outlived).toBe(false);
+    const controller = () => live('configmap', `${name}-controller`, argo);
+    await eventually(() => Boolean(live(THINGS, 'db', argo).metadata.deletionTimestamp));
+    await sleep(6000);
+    expect(controller()).toBeDefined();
+    kubectl(['patch', THINGS, 'db', '-n', argo, '--type=merge', '-p', '{"metadata":{"finalizers":null}}']);
+    await eventually(() => !controller());
   });
 });
