@@ -1,8 +1,10 @@
 import { EXISTING } from '../../synth/check/settings';
-import { declare, mark, report } from '../../synth/ledger';
+import { declare, mark, pathOf, report } from '../../synth/ledger';
 import { fieldsAt, listAt } from '../../synth/manifest';
 import { ISSUED_BY } from '../../synth/routes/topics';
 import { inlineCode } from '../../synth/text';
+import { clusterOf } from '../core/cluster';
+import { inherited } from '../core/inherited';
 import { CERT_MANAGER_API } from './defaults';
 import { emit } from './emit';
 import { isWildcard } from './hosts';
@@ -33,7 +35,7 @@ export function provideSecret(origin: Origin, { hosts, issuer, secret, annotatio
   const known = site.all('ClusterIssuer.cert-manager.io').find(({ name }) => name === issuer);
   // Ahead of an issuer in its own unit, it would wait for ever.
   if (first && known?.chart !== certificate.chart) mark(certificate, { phase: 'prerequisites' });
-  if (!known) return site.assume('Issuer', `cert-manager has a ClusterIssuer named ${inlineCode(issuer)}.`);
+  if (!known) return assumeIssuer(origin, issuer);
   declare(at, ISSUED_BY, known);
   const acme = fieldsAt(peek(known), 'spec', 'acme');
   const wildcard = hosts.find(isWildcard);
@@ -44,4 +46,19 @@ export function provideSecret(origin: Origin, { hosts, issuer, secret, annotatio
       fix: 'set acme.dns01 on the issuer, or list the hosts',
     });
   }
+}
+
+/** A name may be that of an issuer made elsewhere, but a construct can be checked. */
+function assumeIssuer({ site, at }: Origin, name: string): void {
+  const tls = inherited(at, 'tls');
+  const given = typeof tls === 'object' ? tls.issuer : undefined;
+  // Under a stock App, a site is one Chart, and the issuer may lie in another.
+  if (typeof given !== 'object' || !clusterOf(at)) {
+    return site.assume('Issuer', `cert-manager has a ClusterIssuer named ${inlineCode(name)}.`);
+  }
+  report(at, {
+    rule: 'route-protection',
+    cause: `tls.issuer is ${pathOf(given)}, which is not a ClusterIssuer of this cluster`,
+    fix: 'pass an Issuer of this cluster, or the name of a ClusterIssuer that it has',
+  });
 }

@@ -1,4 +1,4 @@
-import type { IConstruct } from 'constructs';
+import { Construct, type IConstruct } from 'constructs';
 import * as is from '../../synth/props';
 
 export const INGRESS_CONTROLLERS = [
@@ -75,7 +75,10 @@ export interface RouteDefaults {
 }
 
 const TLS_FIELDS = is.objectOf<TlsOptions>({
-  issuer: is.either(is.objectName, is.construct),
+  issuer: is.either(
+    is.objectName,
+    is.satisfying('an Issuer', (value) => Construct.isConstruct(value) && 'name' in value),
+  ),
   secret: is.objectName,
   certificate: is.textThat("an ACM ARN or a Google Cloud certificate's name", (text) => /^[\w:/,-]+$/.test(text)),
   redirect: is.flag,

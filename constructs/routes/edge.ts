@@ -6,6 +6,7 @@ import { textAt } from '../../synth/manifest';
 import { inlineCode } from '../../synth/text';
 import { controllerOf, flavorOf, giverOf, inherited } from '../core/inherited';
 import { INGRESS_CONTROLLERS, type IngressController, type Listeners, type ObjectName } from './defaults';
+import { wasRefused } from './refuse';
 import { namespaceOf, peek, type Site } from './site';
 import { type Dialect, SUPPORT } from './support';
 
@@ -35,6 +36,7 @@ const ASSUMED_GATEWAY: ObjectName = { name: 'gateway', namespace: 'gateway' };
 export function edgeOf(site: Site, at: Construct): Edge | undefined {
   const controller = controllerOf(at);
   if (!controller) {
+    if (wasRefused(at, 'flavor', 'ingress')) return undefined;
     const fix = `set ingress to one of ${INGRESS_CONTROLLERS.join(', ')}, or set a flavor that has one`;
     report(at, { rule: 'missing-controller', cause: 'no ingress controller is chosen', fix });
     return undefined;

@@ -13,7 +13,7 @@ import { listenersOf, parentRef } from './controllers/listeners';
 import { CERT_MANAGER_API, type IngressController } from './defaults';
 import { type Edge, edgeOf } from './edge';
 import { emit } from './emit';
-import { isSound } from './route';
+import { isSound } from './refuse';
 import { siteOf } from './site';
 
 export interface AcmeOptions {

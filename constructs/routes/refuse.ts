@@ -1,5 +1,18 @@
 import type { IConstruct } from 'constructs';
-import { report } from '../../synth/ledger';
+import { entryOf, report } from '../../synth/ledger';
+
+/** After a bad prop, compiling would only add faults that follow from it. */
+export function isSound(construct: IConstruct): boolean {
+  return !entryOf(construct)?.faults.some(({ rule }) => rule === 'invalid-prop');
+}
+
+/** One of these inherited props was set, but to a bad value, so asking for it would mislead. */
+export function wasRefused(construct: IConstruct, ...props: readonly string[]): boolean {
+  const faults = construct.node.scopes.flatMap((scope) => entryOf(scope)?.faults ?? []);
+  return faults.some(
+    ({ rule, cause }) => rule === 'invalid-prop' && props.some((prop) => cause.startsWith(`${prop} is `)),
+  );
+}
 
 export type Refuse = (cause: string, fix: string) => undefined;
 

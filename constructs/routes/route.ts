@@ -1,6 +1,7 @@
 import { Chart } from 'cdk8s';
-import { Construct, type IConstruct } from 'constructs';
-import { declare, entryOf, report } from '../../synth/ledger';
+import { Construct } from 'constructs';
+import { declare, report } from '../../synth/ledger';
+import { listAt } from '../../synth/manifest';
 import * as is from '../../synth/props';
 import { ROUTES } from '../../synth/routes/topics';
 import { Component } from '../core/component';
@@ -18,6 +19,7 @@ import {
   TRAFFIC_OPTIONS,
   type TrafficOptions,
 } from './options';
+import { isSound, wasRefused } from './refuse';
 import { namespaceOf } from './site';
 
 export interface RouteProps extends ExposeOptions, CommonProps {
@@ -88,25 +90,25 @@ export class Route extends Component<RouteProps> {
     const cause = host
       ? `its automatic host ${host} is not a valid name`
       : 'it has no host, and no domain to make one from';
-    if (sound) report(this, { rule: 'missing-host', cause, fix: 'set domain on the Cluster, or set host' });
+    if (sound && !wasRefused(this, 'domain'))
+      report(this, { rule: 'missing-host', cause, fix: 'set domain on the Cluster, or set host' });
     return `${label}.invalid`;
   }
 }
 
-/** After a bad prop, compiling would only add faults that follow from it. */
-export function isSound(construct: IConstruct): boolean {
-  return !entryOf(construct)?.faults.some(({ rule }) => rule === 'invalid-prop');
-}
-
-/** A route that gets a unit of its own belongs in its Service's namespace, and after it. */
+/** A route that gets a unit of its own belongs in its Services' namespace, and after them. */
 export function besideService<P extends CommonProps & { readonly service?: ServiceRef }>(
   scope: Construct,
   props: P,
 ): P {
-  const service = props?.service;
-  if (!Construct.isConstruct(service) || scope.node.scopes.some((outer) => Chart.isChart(outer))) return props;
-  const { namespace = namespaceOf(service), dependsOn = [] } = props;
-  return { ...props, namespace, dependsOn: Array.isArray(dependsOn) ? [...dependsOn, service] : dependsOn };
+  if (scope.node.scopes.some((outer) => Chart.isChart(outer))) return props;
+  // The props are not checked yet.
+  const paths = listAt(props, 'paths');
+  const backends = [props, ...paths.flatMap((path) => [path, ...listAt(path, 'split'), ...listAt(path, 'byHeader')])];
+  const services = backends.map((backend) => backend?.service).filter((service) => Construct.isConstruct(service));
+  if (!services[0]) return props;
+  const { namespace = namespaceOf(services[0]), dependsOn = [] } = props;
+  return { ...props, namespace, dependsOn: Array.isArray(dependsOn) ? [...dependsOn, ...services] : dependsOn };
 }
 
 /** What a construct with an `expose` prop tells its Route. */

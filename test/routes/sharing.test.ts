@@ -244,3 +244,47 @@ describe('a port', () => {
     expect(problems()).toMatchObject([{ rule, severity: 'error', path: 'dev/shop/second' }]);
   });
 });
+
+describe('what a route is given', () => {
+  test('under a Cluster, it follows the Services of its paths', () => {
+    const { cluster, blue, objects } = site('traefik', { gitops: 'flux' });
+    const next = service(new Unit(cluster, 'next', { namespace: 'shop' }), 'next');
+    const split = [blue!, next].map((each) => ({ service: each, weight: 50 }));
+    new Route(cluster, 'web', { paths: [{ path: '/', split }] });
+    expect(only(objects(), 'IngressRoute').metadata.namespace).toBe('shop');
+    const { dependsOn } = only(objects(), 'Kustomization', 'web').spec;
+    expect(dependsOn.map(({ name }: any) => name)).toEqual(expect.arrayContaining(['next', 'shop']));
+  });
+
+  test("on Traefik, a short host's root outranks any path of a wildcard", () => {
+    const { route, green, objects } = site('traefik');
+    route({ host: 'a.b.io', paths: [{ path: '/', split: [{ weight: 50 }, { service: green, weight: 50 }] }] });
+    route({ host: '*.b.io', paths: ['/a/b/c/d/e/f/g'] }, 'all');
+    const [{ match, priority = match.length }] = only(objects(), 'IngressRoute').spec.routes;
+    const { annotations } = only(objects(), 'Ingress').metadata;
+    expect(priority).toBeGreaterThan(Number(annotations['traefik.ingress.kubernetes.io/router.priority']));
+  });
+
+  test.each([
+    [
+      "another cluster's Issuer",
+      ({ platform }: any) =>
+        new Issuer(new Cluster(platform, 'far', { apis: ['cert-manager.io/v1'] }), 'ca', { ca: true }),
+    ],
+    ['a Service', ({ blue }: any) => blue],
+    ['a Chart', ({ cluster }: any) => new Chart(cluster, 'certs')],
+  ])('%s is refused as the issuer', (_, make) => {
+    const made = site('traefik');
+    made.route({ tls: { issuer: make(made) } });
+    expect(made.problems()).toMatchObject([{ severity: 'error', cause: expect.stringMatching(/^tls\.issuer is /) }]);
+  });
+
+  test.each([{ flavor: 'K3S', ingress: undefined }, { ingress: 'nginx' }, { domain: 'https://example.com' }])(
+    'after %j on the Cluster, routes do not ask for that prop',
+    (props) => {
+      const { route, problems } = site('traefik', props);
+      route();
+      expect(problems()).toMatchObject([{ path: 'dev', rule: 'invalid-prop' }]);
+    },
+  );
+});

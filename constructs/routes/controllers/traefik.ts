@@ -154,17 +154,18 @@ function routesOf(plan: Plan, rule: Rule, names: readonly string[], serversTrans
     serversTransport,
   });
   const middlewares = names.length > 0 ? names.map((name) => ({ name })) : undefined;
+  // The root is spelled out for its length, which is its priority.
   const onPath = exact
-    ? [`Path(\`${path}\`)`]
+    ? `Path(\`${path}\`)`
     : path === '/'
-      ? []
-      : [`(Path(\`${path}\`) || PathPrefix(\`${path}/\`))`];
+      ? 'PathPrefix(`/`)'
+      : `(Path(\`${path}\`) || PathPrefix(\`${path}/\`))`;
   return plan.hosts.flatMap((host) => {
     const wildcard = isWildcard(host);
     const onHost = wildcard ? `HostRegexp(\`^[^.]+${quoted(host.slice(1))}$\`)` : `Host(\`${host}\`)`;
     const route = (conditions: readonly string[], services: readonly Fields[], rank: number): Fields => ({
       kind: 'Rule',
-      match: [onHost, ...onPath, ...conditions].join(' && '),
+      match: [onHost, onPath, ...conditions].join(' && '),
       priority: priorityOf(rule, wildcard, rank),
       middlewares,
       services,
