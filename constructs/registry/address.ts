@@ -8,6 +8,7 @@ import { inlineCode } from '../../synth/text';
 import { flavorOf, inherited } from '../core/inherited';
 import type { Resource } from '../core/resource';
 import { isWildcard } from '../routes/hosts';
+import type { ExposeOptions } from '../routes/options';
 import { exposeService, type Route } from '../routes/route';
 import { PORT } from './layout';
 import type { Owner } from './names';
@@ -57,7 +58,9 @@ export function serverAddress(owner: Owner, props: RegistryProps, service: Resou
   const nodeHost = nodePort === undefined ? undefined : `127.0.0.1:${nodePort}`;
   const host = props.host ?? route?.host ?? nodeHost ?? serviceHosts[0]!;
   const isPublic = !LOOPBACK.test(host) && !serviceHosts.includes(host);
-  const secure = isPublic && (route ? route.url.startsWith('https:') : inherited(owner, 'tls') !== false);
+  // With no route, a host that ends in the node port leads straight to it.
+  const direct = !route && nodePort !== undefined && host.endsWith(`:${nodePort}`);
+  const secure = isPublic && !direct && (route ? route.url.startsWith('https:') : inherited(owner, 'tls') !== false);
   const url = `${secure ? 'https' : 'http'}://${host}`;
 
   const caFile = secure ? props.nodeCaFile : undefined;
@@ -95,17 +98,50 @@ function serviceHostsOf(service: string, namespace: string | undefined): string[
 function addRoute(owner: Owner, { expose, host, names }: RegistryProps, service: Resource): Route | undefined {
   if (!expose) return undefined;
   const options = expose === true ? {} : expose;
-  const named = (options.host ?? options.hosts) ? {} : { host: host?.replace(/:\d+$/, '') };
+  const name = host?.replace(/:\d+$/, '');
+  const named = options.host ? {} : { host: name };
   const route = exposeService(
     owner,
     { ...options, ...named },
     { service, port: PORT, subdomain: 'img', wishes: UPLOADS, ...(names?.route && { name: names.route }) },
   );
+  checkRoute(owner, options, name, route);
   if (!host && (isWildcard(route.host) || !namesHost(route.host))) {
     const cause = `'${route.host}' cannot be the host in an image's name`;
     report(owner, { rule: 'invalid-prop', cause, fix: "expose it at a full name, such as 'img.example.com'" });
   }
   return route;
+}
+
+/** Finds the routes through which no image can be pulled. */
+function checkRoute(
+  owner: Owner,
+  { paths = ['/'], auth }: ExposeOptions,
+  name: string | undefined,
+  route: Route,
+): void {
+  const api = paths
+    .map((path) => (typeof path === 'string' ? { path } : path))
+    .filter(({ path, exact }) => !exact && /^\/(v2\/?)?$/.test(path))
+    .sort((a, b) => b.path.length - a.path.length)[0];
+  if (!api) {
+    const cause = 'expose.paths leaves out /v2, the only place where clients look for a registry';
+    report(owner, { rule: 'invalid-prop', cause, fix: "add '/v2', or remove paths" });
+  }
+  const warn = (cause: string, fix: string): void =>
+    report(owner, { rule: 'registry-route', severity: 'warning', cause, fix });
+  if (auth && api && !api.public) {
+    warn(
+      "expose.auth guards /v2, but nodes and docker bring only the registry's own login",
+      "remove auth, or add { path: '/v2', public: true } to paths",
+    );
+  }
+  if (name && !route.hosts.some((host) => host === name || host === name.replace(/^[^.]+/, '*'))) {
+    warn(
+      `its images are named after ${name}, but its route serves ${route.hosts.join(', ')}`,
+      `remove host or expose.host, unless a proxy leads ${name} to the route`,
+    );
+  }
 }
 
 function stateAssumption(owner: Owner, host: string, needsTrust: boolean): void {

@@ -12,8 +12,13 @@ const SECRET_SETTINGS = [
   'proxy.password',
   'redis.password',
   'storage.s3.secretkey',
+  'storage.s3.sessiontoken',
   'storage.azure.accountkey',
+  'storage.azure.credentials.secret',
+  'storage.gcs.credentials',
 ];
+
+const STORAGE_DRIVERS = ['filesystem', 's3', 'gcs', 'azure', 'inmemory'];
 
 /** `given` is what the user passed. A prop that failed its own check is not also reported as missing. */
 export function conflictsIn(props: RegistryProps, given: RegistryProps, hasStore: boolean): Fault[] {
@@ -57,6 +62,8 @@ function externalRules(props: RegistryProps, given: RegistryProps): Rule[] {
 function serverRules(props: RegistryProps, given: RegistryProps): Rule[] {
   const { replicas = 1, accessMode = 'ReadWriteOnce', s3, cache, existingSecrets: existing = {}, selector } = props;
   const half = (a: unknown, b: unknown): boolean => (a === undefined) !== (b === undefined);
+  const driver = s3 ? 's3' : 'filesystem';
+  const second = STORAGE_DRIVERS.find((other) => other !== driver && valueAt(props.config, 'storage', other));
   const both = 'set both, or neither';
   return [
     [
@@ -83,6 +90,11 @@ function serverRules(props: RegistryProps, given: RegistryProps): Rule[] {
       (props.garbageCollection ?? cache) && valueAt(props.config, 'storage', 'cache'),
       'a descriptor cache would vouch for layers that have been removed',
       'remove config.storage.cache',
+    ],
+    [
+      second && valueAt(props.config, 'storage', driver) !== null,
+      `config.storage.${second} is a second storage driver beside ${driver}, so the registry would not start`,
+      `use the prop s3 for a bucket, or set config.storage.${driver} to null`,
     ],
     ...SECRET_SETTINGS.map((path): Rule => [
       valueAt(props.config, ...path.split('.')),

@@ -60,9 +60,11 @@ export class Registry extends Component<RegistryProps> {
     const names = namesOf(this.name, valid);
     const external = valid.mode === 'external';
     const nodePort = external ? undefined : nodePortOf(this, valid);
+    // After a bad `expose`, the Service's name would make each consumer ask for one.
+    const located = props?.expose && !valid.expose ? { host: `${this.name}.invalid`, ...valid } : valid;
     const address = external
       ? externalAddress(valid)
-      : serverAddress(this, valid, addMainService(this, names, nodePort), nodePort);
+      : serverAddress(this, located, addMainService(this, names, nodePort), nodePort);
     this.host = address.host;
     this.url = address.url;
     this.internalHost = address.internalHost;

@@ -17,12 +17,19 @@ export function addPasswords(owner: Owner, props: RegistryProps, username: strin
       ? password
       : new Credential(owner, shorten(`${stem}-password`), { given: props.mode === 'external', ...password });
   const passwords = new Map([[username, credential(owner.name, props.password)]]);
+  /** Users by the part that they give to the name of their credential. */
+  const named = new Map<string, string>();
   for (const user of props.users ?? []) {
     const { name, password } = typeof user === 'string' ? { name: user, password: undefined } : user;
+    const twin = named.get(slug(name));
     if (passwords.has(name)) {
       const fix = 'list it once; the user that username names is always there';
       report(owner, { rule: 'invalid-prop', cause: `the user '${name}' appears twice`, fix });
+    } else if (twin && !(password instanceof Credential)) {
+      const cause = `the users '${twin}' and '${name}' would share the credential ${owner.name}-${slug(name)}-password`;
+      report(owner, { rule: 'invalid-prop', cause, fix: 'rename one, or give it a Credential as its password' });
     } else {
+      if (!(password instanceof Credential)) named.set(slug(name), name);
       passwords.set(name, credential(`${owner.name}-${slug(name)}`, password));
     }
   }

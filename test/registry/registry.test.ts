@@ -81,6 +81,7 @@ describe('its host', () => {
     [{ expose: true }, { flavor: 'kind' }, 'https://img.example.com'],
     [{}, { flavor: 'kind' }, 'http://127.0.0.1:32000'],
     [{ nodePort: 30500 }, {}, 'http://127.0.0.1:30500'],
+    [{ nodePort: 30500, host: '192.0.2.7:30500' }, {}, 'http://192.0.2.7:30500'],
     [{}, {}, 'http://registry.registry.svc:5000'],
   ])('with %j on %j is %s', async (props: any, clusterProps, url) => {
     const { registry, objects, auths } = await render(props, clusterProps);
