@@ -1,13 +1,16 @@
 import { Construct } from 'constructs';
 import { SILENCED } from '../../synth/check/settings';
 import { declare, defer, report } from '../../synth/ledger';
+import { textAt } from '../../synth/manifest';
 import { shorten } from '../../synth/names';
 import * as is from '../../synth/props';
+import { inlineCode } from '../../synth/text';
 import { Component } from '../core/component';
 import { Resource } from '../core/resource';
 import { COMMON_PROPS, type CommonProps } from '../core/unit';
 import { routeHosts } from '../routes/host-ingress';
 import { HOST } from '../routes/options';
+import { namespaceOf, peek, siteOf } from '../routes/site';
 import { TINY_NAMING, TINY_PREFIX, type TinyNaming } from './naming';
 
 export interface ModulePortsProps extends CommonProps {
@@ -52,6 +55,9 @@ const SHAPE: is.Shape<ModulePortsProps> = {
   naming: TINY_NAMING,
 };
 
+const NAME_LABEL = 'app.kubernetes.io/name';
+const CHART = 'tinysystems-operator';
+
 const EXPOSE_PORT = is.required(
   is.objectOf<ExposePortOptions>({ port: is.required(is.port), hosts: is.listOf(HOST), autoHostName: is.dnsLabel }),
 );
@@ -64,6 +70,7 @@ const EXPOSE_PORT = is.required(
  */
 export class ModulePorts extends Component<ModulePortsProps> {
   private readonly portByHost = new Map<string, number>();
+  private readonly complain: is.Complain = (cause, fix) => report(this, { rule: 'invalid-prop', cause, fix });
   private stale = false;
 
   constructor(scope: Construct, id: string, props: ModulePortsProps = {}) {
@@ -72,7 +79,7 @@ export class ModulePorts extends Component<ModulePortsProps> {
 
   /** Adds the Service port, and a rule and a TLS entry for each host. Returns the hosts, the automatic one last. */
   exposePort(options: ExposePortOptions): string[] {
-    const complain: is.Complain = (cause, fix) => report(this, { rule: 'invalid-prop', cause, fix });
+    const { complain } = this;
     if (!is.verify(EXPOSE_PORT, options, "exposePort's options", complain)) return [];
     const { port, autoHostName } = options;
     const automatic = autoHostName && this.automaticHost(autoHostName);
@@ -98,6 +105,7 @@ export class ModulePorts extends Component<ModulePortsProps> {
 
   /** Takes back a port, with the rules and TLS entries of its hosts. In Git, removing the call does the same. */
   closePort(port: number): void {
+    if (!is.verify(is.required(is.port), port, "closePort's port", this.complain)) return;
     for (const [host, exposed] of this.portByHost) if (exposed === port) this.portByHost.delete(host);
     this.writeLater();
   }
@@ -123,7 +131,7 @@ export class ModulePorts extends Component<ModulePortsProps> {
   private write(scope: Construct): void {
     const { namespace } = this;
     const { release = this.name, hostSuffix } = this.props;
-    const labels = { 'app.kubernetes.io/instance': release, 'app.kubernetes.io/name': 'tinysystems-operator' };
+    const labels = { 'app.kubernetes.io/instance': release, [NAME_LABEL]: CHART };
     const numbers = [...new Set(this.portByHost.values())].sort((a, b) => a - b);
     const service = new Resource(scope, 'service', {
       apiVersion: 'v1',
@@ -139,6 +147,7 @@ export class ModulePorts extends Component<ModulePortsProps> {
       },
     });
     declare(service, SILENCED, { 'missing-target-port': 'a module opens ports that its pods do not declare' });
+    if (!this.props.selector) assumePods(service, release);
     routeHosts(scope, {
       name: shorten(`${this.name}-manager-ingress`),
       namespace,
@@ -148,4 +157,20 @@ export class ModulePorts extends Component<ModulePortsProps> {
       portByHost: this.portByHost,
     });
   }
+}
+
+/** The platform usually installs modules itself. Where the program holds one, the selector is checked against it. */
+function assumePods(service: Resource, release: string): void {
+  const site = siteOf(service);
+  const namespace = namespaceOf(service);
+  site.late(() => {
+    const nearby = site.all('Deployment.apps').filter((deployment) => namespaceOf(deployment) === namespace);
+    if (nearby.some((each) => textAt(peek(each), 'spec', 'template', 'metadata', 'labels', NAME_LABEL) === CHART))
+      return;
+    declare(service, SILENCED, { 'service-selects-nothing': "the module's chart is installed by other means" });
+    site.assume(
+      'Tiny Systems modules',
+      `The release ${inlineCode(release)} runs in the namespace ${inlineCode(`${namespace}`)}.`,
+    );
+  });
 }

@@ -107,3 +107,20 @@ test.each(CONTROLLERS)('ports are routed on %s, under a stock App', (ingress) =>
   const hosts = [81, 82].flatMap((port) => ports.exposePort({ port, autoHostName: `p${port}` }));
   expect(exposedHosts(Testing.synth(chart)).map(({ host }) => host)).toEqual(hosts);
 });
+
+test.each([
+  [undefined, []],
+  ['other', ['service-selects-nothing']],
+])('with the pods of the release %s in the program, the errors are %j', (release, rules) => {
+  const { platform, cluster } = newCluster();
+  if (release) modulePods(cluster, release, 'team');
+  new ModulePorts(cluster, 'http', { namespace: 'team' }).exposePort({ port: 8080, hosts: ['a.example.com'] });
+  expect(errorsOf(platform).map(({ rule }) => rule)).toEqual(rules);
+  if (!release) expect(platform.render().get('dev/_bootstrap/README.md')).toContain('The release `http` runs');
+});
+
+test('closing something that is no port number is an error', () => {
+  const { platform, cluster } = newCluster();
+  new ModulePorts(cluster, 'http').closePort('8080' as any);
+  expect(errorsOf(platform)).toMatchObject([{ cause: "closePort's port is '8080'" }]);
+});
