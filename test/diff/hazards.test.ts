@@ -47,6 +47,30 @@ describe.each(['argocd', 'flux'])('under %s', (gitops) => {
     expect(hazards(both(app(), other), other)).toEqual([]);
   });
 
+  test('the Namespace of a removed app blocks only if something in it may have data', () => {
+    const removing = (part: any) =>
+      report(both(part, other), other)
+        .hazards.filter(({ subject }: any) => subject === 'Namespace/shop')
+        .map(({ rule }: any) => rule);
+    const own = (props: object) => app({ namespace: undefined, ...props });
+    const holding = (apiVersion: string, kind: string) =>
+      inUnit('shop', (unit) => new ApiObject(unit, 'it', { apiVersion, kind, metadata: { name: 'shop' } }));
+    const stateless = own({ expose: { allowFrom: ['10.0.0.0/8'] }, files: { '/a': '1' }, before: { migrate: {} } });
+    expect(removing(stateless)).toEqual(['object-left-behind']);
+    expect(removing(own({ volumes }))).toEqual(['data-left-behind']);
+    expect(removing(holding('v1', 'Namespace'))).toEqual(['data-left-behind']);
+  });
+
+  test("a unit's first and last before job are at most one warning, and its phases are renamed as one", () => {
+    const props = { files: { '/a': '1' }, rules: [{ resources: ['pods'], verbs: ['get'] }] };
+    const migrating = { ...props, before: { migrate: {} } };
+    const expected = gitops === 'flux' ? ['object-moved shop'] : [];
+    expect(hazards(app(props), app(migrating))).toEqual(expected);
+    expect(hazards(app(migrating), app(props))).toEqual(expected);
+    expect(hazards(app(), app({ before: { migrate: {} } }))).toEqual([]);
+    expect(hazards(app(migrating), app(migrating, 'store'))).toEqual(['unit-renamed shop']);
+  });
+
   test('a claim that leaves Git is left behind if the live one is protected, and deleted if not', () => {
     expect(hazards(app({ volumes }), app())).toEqual([`data-left-behind ${CLAIM}`]);
     expect(hazards(app({ volumes }), app({ protect: false }))).toEqual([`data-left-behind ${CLAIM}`]);
@@ -169,6 +193,21 @@ describe.each(['argocd', 'flux'])('under %s', (gitops) => {
 test('with no GitOps tool nothing is pruned, so a CRD is left behind', () => {
   const definition = updates('t').updates.find(({ before }) => before.kind === 'CustomResourceDefinition')!.before;
   expect(diffObjects([definition], []).hazards).toMatchObject([{ rule: 'data-left-behind', blocking: true }]);
+});
+
+test('the Namespace of an unknown custom resource, or of a claim from elsewhere, is left behind with data', () => {
+  const metadata = { name: 'db', namespace: 'db' };
+  const volume = { name: 'data', persistentVolumeClaim: { claimName: 'old' } };
+  for (const object of [
+    { apiVersion: 'postgresql.cnpg.io/v1', kind: 'Cluster', metadata },
+    { apiVersion: 'v1', kind: 'Pod', metadata, spec: { volumes: [volume] } },
+  ]) {
+    const before = new Map([
+      ['dev/_namespaces/namespace-db.yaml', 'apiVersion: v1\nkind: Namespace\nmetadata: { name: db }'],
+      ['dev/db/object-db.yaml', JSON.stringify(object)],
+    ]);
+    expect(hazardsIn(diffFiles(before, new Map()))).toEqual(['data-left-behind Namespace/db']);
+  }
 });
 
 test('refused updates are found by their fields, and each restriction has an example', () => {

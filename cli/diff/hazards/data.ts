@@ -1,6 +1,7 @@
 // Data that a change would delete, or leave in the cluster with nothing to look after it.
-import { CRD } from '../../../synth/kinds';
-import { groupKindOf, labelOf, listAt, type Manifest, textAt, valueAt } from '../../../synth/manifest';
+import { CRD, isBuiltInGroup } from '../../../synth/kinds';
+import { groupKindOf, groupOf, labelOf, listAt, type Manifest, textAt, valueAt } from '../../../synth/manifest';
+import { podSpecOf } from '../../../synth/pods';
 import { isProtected } from '../appliers';
 import type { Comparison, Kept } from '../comparison';
 import type { Finding } from '../report';
@@ -16,6 +17,19 @@ const CONTENTS: Readonly<Record<string, string>> = {
   [STATEFUL_SET]: "its replicas' claims",
 };
 
+/** Custom resources of these API groups only describe routes or Secrets. Any other may be a database. */
+const STATELESS_GROUPS = new Set([
+  'bitnami.com',
+  'cert-manager.io',
+  'cloud.google.com',
+  'external-secrets.io',
+  'gateway.networking.k8s.io',
+  'k8s.nginx.org',
+  'networking.gke.io',
+  'route.openshift.io',
+  'traefik.io',
+]);
+
 export function holdsData(manifest: Manifest): boolean {
   return Object.hasOwn(CONTENTS, groupKindOf(manifest));
 }
@@ -28,13 +42,39 @@ export function dataHazards(comparison: Comparison): Finding[] {
       .map(({ manifest }) => manifest.metadata.name),
   );
   const successorOf = successorFinder(comparison);
+  const stateful = new Set(
+    removed.flatMap(({ manifest }) => (mayHaveData(manifest) ? (manifest.metadata.namespace ?? []) : [])),
+  );
+  // Synth made it for objects that stored nothing, and it is not deleted: no data is at stake.
+  const isEmptied = (placed: Placed): boolean =>
+    placed.folder.startsWith('_') &&
+    groupKindOf(placed.manifest) === 'Namespace' &&
+    !stateful.has(placed.manifest.metadata.name) &&
+    !comparison.deletes(placed);
   return [
-    ...removed.flatMap((placed) => removalOf(comparison, placed, doomed, successorOf)),
+    ...removed.flatMap((placed) =>
+      isEmptied(placed) ? emptiedNamespace(placed) : removalOf(comparison, placed, doomed, successorOf),
+    ),
     ...kept.filter(({ before }) => holdsData(before.manifest)).flatMap(risksTo),
     ...comparison.handedOver
       .filter((placed) => isLostWhenDeleted(placed.manifest) && comparison.deletes(placed))
       .map(lossInTransit),
   ];
+}
+
+function mayHaveData(manifest: Manifest): boolean {
+  const group = groupOf(manifest);
+  if (!isBuiltInGroup(group)) return !STATELESS_GROUPS.has(group) && manifest.kind !== 'ServiceMonitor';
+  return holdsData(manifest) || listAt(podSpecOf(manifest), 'volumes').some((volume) => volume.persistentVolumeClaim);
+}
+
+function emptiedNamespace({ manifest }: Placed): Finding {
+  return {
+    rule: 'object-left-behind',
+    subject: labelOf(manifest),
+    cause: 'it leaves Git and stays in the cluster; nothing that Git had in it stores data',
+    fix: 'delete it by hand if it is no longer needed',
+  };
 }
 
 function removalOf(

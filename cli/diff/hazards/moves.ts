@@ -2,18 +2,21 @@
 import { labelOf, textAt } from '../../../synth/manifest';
 import { containersOf, podSpecOf } from '../../../synth/pods';
 import { countOf } from '../../../synth/problems';
-import type { Comparison } from '../comparison';
+import type { Comparison, Kept } from '../comparison';
 import type { Finding } from '../report';
 import { folderOf, isObjectFile, type Placed } from '../snapshot';
 
 export function moveHazards(comparison: Comparison): Finding[] {
   const renames = renamedFolders(comparison);
   const moved = comparison.kept.filter(({ before, after }) => before.folder !== after.folder);
+  const staysInUnit = ({ before, after }: Kept): boolean => unitOf(before.folder) === unitOf(after.folder);
+  const renamedUnits = new Map([...renames].map(([from, to]) => [unitOf(from), unitOf(to)]));
   return [
-    ...[...renames].map(([from, to]) => renameOf(comparison, from, to)),
+    ...[...renamedUnits].filter(([from, to]) => from !== to).map(([from, to]) => renameOf(comparison, from, to)),
     ...renamedAppliers(comparison),
+    ...phaseChanges(comparison, moved.filter(staysInUnit)),
     ...moved
-      .filter(({ before, after }) => renames.get(before.folder) !== after.folder)
+      .filter((pair) => !staysInUnit(pair) && renames.get(pair.before.folder) !== pair.after.folder)
       .map(({ before, after }): Finding => {
         const event = `it moves from ${before.folder} to ${after.folder}`;
         return {
@@ -25,25 +28,48 @@ export function moveHazards(comparison: Comparison): Finding[] {
   ];
 }
 
+function unitOf(folder: string): string {
+  return folder.split('.')[0]!;
+}
+
+/** One finding a unit. Under Flux, its first `before` job takes all its config to another Kustomization. */
+function phaseChanges(comparison: Comparison, moved: readonly Kept[]): Finding[] {
+  const byUnit = new Map<string, string[]>();
+  for (const { before } of moved.filter((pair) => comparison.deletes(pair.before))) {
+    const unit = unitOf(before.folder);
+    byUnit.set(unit, [...(byUnit.get(unit) ?? []), `${before.manifest.kind}/${before.manifest.metadata.name}`]);
+  }
+  return [...byUnit].map(([unit, objects]) => ({
+    rule: 'object-moved',
+    subject: unit,
+    cause: `its phases change, so Flux may delete these and make them anew: ${objects.join(', ')}`,
+    fix: 'merge it apart from a new image; if they must never be missing, make the change in three merges',
+    steps: stepsWithoutPruning(unit),
+  }));
+}
+
 function handover(event: string, folder: string, isAtRisk: boolean): Pick<Finding, 'cause' | 'fix' | 'steps'> {
   if (!isAtRisk) return { cause: `${event}; nothing is deleted on the way`, fix: 'merge it as it is' };
-  const [unit = folder] = folder.split('.');
-  const holder = unit.startsWith('_') ? 'the Cluster' : `the unit ${unit}`;
   return {
     cause: `${event}; the old unit may delete what the new one has yet to take over, which is an outage`,
     fix: 'make the change in three merges',
-    steps: [
-      `Set sync: { prune: false } on ${holder}, and change nothing else. Merge, and wait until it is synced.`,
-      'Make this change, and keep prune: false. Merge, and wait until it is synced.',
-      'Remove prune: false, and merge.',
-    ],
+    steps: stepsWithoutPruning(unitOf(folder)),
   };
+}
+
+function stepsWithoutPruning(unit: string): string[] {
+  const holder = unit.startsWith('_') ? 'the Cluster' : `the unit ${unit}`;
+  return [
+    `Set sync: { prune: false } on ${holder}, and change nothing else. Merge, and wait until it is synced.`,
+    'Make this change, and keep prune: false. Merge, and wait until it is synced.',
+    'Remove prune: false, and merge.',
+  ];
 }
 
 function renameOf(comparison: Comparison, from: string, to: string): Finding {
   const subject = from;
   const event = `the unit is renamed to ${to}`;
-  const handedOver = comparison.kept.filter(({ before }) => before.folder === from);
+  const handedOver = comparison.kept.filter(({ before }) => unitOf(before.folder) === from);
   if (handedOver.length > 0) {
     return {
       rule: 'unit-renamed',
@@ -55,7 +81,7 @@ function renameOf(comparison: Comparison, from: string, to: string): Finding {
       ),
     };
   }
-  const count = countOf(comparison.removed.filter(({ folder }) => folder === from).length, 'object');
+  const count = countOf(comparison.removed.filter(({ folder }) => unitOf(folder) === from).length, 'object');
   return {
     rule: 'unit-renamed',
     subject,
@@ -101,7 +127,7 @@ function foldersByShape(objects: readonly Placed[]): Map<string, string | undefi
   const parts = new Map<string, string[]>();
   for (const { manifest, folder } of objects) {
     const images = containersOf(podSpecOf(manifest) ?? {}).map((container) => textAt(container, 'image'));
-    const name = manifest.metadata.name.replace(folder.split('.')[0]!, '');
+    const name = manifest.metadata.name.replace(unitOf(folder), '');
     parts.set(folder, [...(parts.get(folder) ?? []), `${manifest.kind} ${images.length > 0 ? images.join() : name}`]);
   }
   const folders = new Map<string, string | undefined>();
