@@ -18,9 +18,8 @@ export const init: Command = {
   async run(call) {
     const choices = await choose(call);
     // A program of the user's own stays as it is; ours goes beside it, for them to call.
-    const foreign =
-      existsSync(PROJECT_FILE) && !(existsSync('main.ts') && readText('main.ts').includes('cdk8s-slipway'));
-    const beside = foreign || (!existsSync(PROJECT_FILE) && existsSync('main.ts'));
+    const foreign = existsSync(PROJECT_FILE) && !usesSlipway('main.ts');
+    const beside = foreign ? !usesSlipway('main.js') : !existsSync(PROJECT_FILE) && existsSync('main.ts');
     const key = await ensureKey();
     print(key.created ? `made your key in ${key.file}; back it up` : `using your key in ${key.file}`);
     const files = projectFiles(choices, key.recipient);
@@ -31,7 +30,15 @@ export const init: Command = {
       if (!create(path, text)) kept.add(path);
       print(kept.has(path) ? paint('dim', `  ${path} (kept)`) : paint('green', `+ ${path}`));
     }
-    const edits = [...(beside ? movingIn() : kept.has('package.json') ? packageEdits() : []), ...ignoreEdits(choices)];
+    const edits = [
+      ...(beside ? movingIn() : kept.has('package.json') ? packageEdits() : []),
+      ...ignoreEdits(choices),
+      ...(choices.subfolder && choices.ci !== 'none'
+        ? [
+            `CI: the pipeline is written for a project at the repository's root, and this one is in ${choices.subfolder}`,
+          ]
+        : []),
+    ];
     if (edits.length > 0) print(`\nEdit by hand:\n${edits.map((edit) => `  - ${edit}`).join('\n')}`);
     print(
       `\nNext:\n${nextSteps(choices)
@@ -41,6 +48,10 @@ export const init: Command = {
     return 0;
   },
 };
+
+function usesSlipway(program: string): boolean {
+  return existsSync(program) && readText(program).includes('cdk8s-slipway');
+}
 
 function create(path: string, text: string): boolean {
   mkdirSync(dirname(path), { recursive: true });
@@ -98,6 +109,6 @@ function nextSteps({ secrets, certificate, cluster }: Choices): string[] {
     ...(needsCertificate ? [`kubeseal --fetch-cert > ${shellLine([certificate])}`] : []),
     'npx slipway secrets sync',
     'npx slipway synth',
-    `commit and push, then follow dist/${cluster}/_bootstrap/README.md`,
+    `commit and push to the branch main, then follow dist/${cluster}/_bootstrap/README.md`,
   ];
 }

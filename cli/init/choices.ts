@@ -19,6 +19,8 @@ export interface Choices {
   readonly store: string;
   /** CI pushes the output to another repository, so this one ignores it. */
   readonly separate: boolean;
+  /** Where the project lies in its repository, such as `ops/`; empty at the root. */
+  readonly subfolder: string;
 }
 
 const PLACEHOLDER_REPO = 'https://git.example.com/ops.git';
@@ -36,7 +38,7 @@ export const INIT_FLAGS = {
   certificate: { description: 'For sealed: certificate file (default: sealed-secrets.pem)', value: 'FILE' },
   store: { description: 'For external: name of the secret store (default: default)', value: 'NAME' },
   yes: { description: 'Ask nothing, and take the defaults' },
-} as const satisfies Record<keyof Choices | 'yes', Flag>;
+} as const satisfies Record<Exclude<keyof Choices, 'subfolder'> | 'yes', Flag>;
 
 export async function choose(call: Call): Promise<Choices> {
   const asking = process.stdin.isTTY && !call.isSet('yes');
@@ -72,6 +74,7 @@ export async function choose(call: Call): Promise<Choices> {
       certificate: await pick('certificate', is.text, 'sealed-secrets.pem'),
       store: await pick('store', is.objectName, 'default', secrets === 'external' ? 'Secret store' : undefined),
       separate: call.isSet('separate'),
+      subfolder: askGit('rev-parse', '--show-prefix'),
     };
   } finally {
     terminal?.close();
@@ -93,6 +96,11 @@ async function ask(
 }
 
 function originOf(): string | undefined {
-  const url = spawnSync('git', ['remote', 'get-url', 'origin'], { encoding: 'utf8' }).stdout?.trim();
+  const url = askGit('remote', 'get-url', 'origin');
   return GIT_URL.accepts(url) ? url : undefined;
+}
+
+/** Empty with no Git, or outside a repository. */
+function askGit(...args: string[]): string {
+  return spawnSync('git', args, { encoding: 'utf8' }).stdout?.trim() ?? '';
 }

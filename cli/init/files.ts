@@ -73,16 +73,17 @@ export function projectFiles(choices: Choices, recipient: string): Record<string
 
 /** A Platform with one cluster, a registry and an app. */
 export function programOf(
-  { flavor, gitops, secrets, cluster, domain, repo, certificate, store }: Choices,
+  { flavor, gitops, secrets, cluster, domain, repo, certificate, store, separate, subfolder }: Choices,
   recipient: string,
 ): string {
   const backendDetail =
     { sealed: `, certificate: ${literal(certificate)}`, external: `, store: ${literal(store)}` }[secrets] ?? '';
   const controller = FLAVORS[flavor].ingress ? '' : "\n  ingress: 'traefik', // the controller that this cluster runs";
+  const repoPath = subfolder && !separate ? `\n  repoPath: ${literal(`${subfolder}dist`)},` : '';
   return `import { Cluster, Platform, Registry, WebApp } from 'cdk8s-slipway';
 
 export const platform = new Platform({
-  repo: ${literal(repo)},
+  repo: ${literal(repo)},${repoPath}
   recipients: [${literal(recipient)}],
 });
 

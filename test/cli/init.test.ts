@@ -56,6 +56,18 @@ test('in a cdk8s project, init adds only what is missing and says what to edit',
   ]);
 });
 
+test('below the root of a repository, the output is found there', () => {
+  const project = emptyFolder();
+  project.write({ 'ops/README.md': '' });
+  project.commit();
+  expect(project.must(['init'], { cwd: project.path('ops') })).toContain('this one is in ops/');
+  expect(project.tree('ops').get('main.ts')).toContain("repoPath: 'ops/dist',");
+});
+
+test('a Slipway project in JavaScript gets no second program', () => {
+  expect(new Project('const platform = new s.Platform();').must(['init'])).not.toContain('platform');
+});
+
 test.each([
   [['--gitops', 'argocd'], "--secrets must be one of 'sealed'"],
   [['--gitops', 'argocd', '--secrets', 'sops'], "--secrets must be one of 'sealed'"],
