@@ -16,7 +16,7 @@ import { type Labels, placementOf } from './placement';
 import type { PodProps } from './pod-props';
 import { addPort, entriesOf, type NamedPort, namedPorts } from './ports';
 import { probesOf } from './probes';
-import { resourcesOf } from './resources';
+import { checkMemoryLimit, resourcesOf } from './resources';
 import { containerSecurity, podSecurity } from './security';
 import { checkVolume, claimSpecOf, isShareable, sourceOf, type Volume } from './volumes';
 
@@ -204,6 +204,8 @@ export class Pod {
     }
     const mounts = [...byPath.values()];
     const ports = namedPorts(props.ports).filter((port) => addPort(scope, this.ports, port));
+    const resources = resourcesOf(props.resources);
+    checkMemoryLimit(scope, resources);
     const json = {
       name,
       image: props.image ?? 'missing',
@@ -218,7 +220,7 @@ export class Pod {
           ? ports.map(({ name, port, protocol }) => ({ name, containerPort: port, protocol }))
           : undefined,
       lifecycle: lifecycleOf(props),
-      resources: resourcesOf(props.resources),
+      resources,
       securityContext: containerSecurity(props),
       // Small images have no /tmp, and a user other than root cannot make one.
       volumeMounts: byPath.has(SCRATCH.mountPath) ? mounts : [SCRATCH, ...mounts],

@@ -1,4 +1,6 @@
 import { Size, SizeRoundingBehavior } from 'cdk8s';
+import type { IConstruct } from 'constructs';
+import { report } from '../../synth/ledger';
 import { fieldsAt, textAt } from '../../synth/manifest';
 import * as is from '../../synth/props';
 
@@ -82,4 +84,11 @@ export function resourcesOf(
     return entries.length > 0 ? Object.fromEntries(entries.map(([name, amount]) => [name, `${amount}`])) : undefined;
   };
   return { requests: side('requests'), limits: side('limits') };
+}
+
+/** The API server takes `512` as bytes and `512m` as half a byte, and no container starts with that. */
+export function checkMemoryLimit(scope: IConstruct, { limits }: ComputeResources): void {
+  if (!/^[1-9]\d{0,5}m?$/.test(String(limits?.memory))) return;
+  const cause = `resources.limits.memory is '${limits?.memory}', which is less than a megabyte`;
+  report(scope, { rule: 'invalid-prop', cause, fix: "give it a unit, as in '512Mi'" });
 }

@@ -209,6 +209,8 @@ describe('bad input', () => {
     [{ command: 'run' }, "command is 'run'"],
     [{ files: { 'a.ini': '' } }, "a key of files is 'a.ini'"],
     [{ resources: { limits: { memory: '1GB' } } }, "resources.limits.memory is '1GB'"],
+    [{ resources: { limits: { memory: '512m' } } }, 'less than a megabyte'],
+    [{ resources: { limits: { memory: 512 } } }, 'less than a megabyte'],
     [{ port: 80, ports: { other: 80 } }, 'share a name or a number'],
     [{ port: 80, ports: { http: 81 } }, 'port and ports.http are both set'],
     [{ ports: { dns: { port: 53, protocol: 'UDP' } }, expose: true }, 'there is no TCP port'],
