@@ -1,9 +1,10 @@
 // Jobs that run before and after a workload is deployed.
 import { Construct } from 'constructs';
-import { mark } from '../../synth/ledger';
+import { declare, mark } from '../../synth/ledger';
 import { annotate } from '../../synth/manifest';
 import { shorten } from '../../synth/names';
 import * as is from '../../synth/props';
+import { DEPLOYED_WITH, RELEASE } from '../../synth/workloads/release';
 import type { Subject } from './companions';
 import { HELPER_PROPS, type HelperProps } from './container';
 import { DEPLOY_DEADLINE, jobSpecOf, RUN_PROPS, type RunProps } from './job-spec';
@@ -19,7 +20,7 @@ export const DEPLOY_JOBS = is.mapOf(is.objectOf<DeployJobProps>({ ...HELPER_PROP
 
 export function addDeployJobs(
   owner: Construct,
-  app: Subject,
+  app: Subject & { readonly kind: string },
   pod: Pod,
   phase: 'before' | 'after',
   jobs?: DeployJobs,
@@ -28,9 +29,16 @@ export function addDeployJobs(
     const scope = new Construct(owner, `${phase}-${id}`);
     const subject = subjectOf({ name: shorten(`${app.name}-${id}`), namespace: app.namespace });
     const template = pod.jobTemplate(scope, subject, id, props);
-    // A changed Job is run again, so this ties a job with an image of its own to each release.
-    if (props.image !== undefined) annotate(template, 'slipway/release', pod.release);
-    const spec = jobSpecOf(template, props, DEPLOY_DEADLINE);
-    mark(addWorkload(scope, 'batch/v1', 'Job', subject, subject.selector, spec), { phase, weight });
+    if (props.image !== undefined) annotate(template, RELEASE, pod.release);
+    const job = addWorkload(
+      scope,
+      'batch/v1',
+      'Job',
+      subject,
+      subject.selector,
+      jobSpecOf(template, props, DEPLOY_DEADLINE),
+    );
+    mark(job, { phase, weight });
+    if (props.image !== undefined) declare(job, DEPLOYED_WITH, { kind: app.kind, name: app.name });
   });
 }

@@ -160,8 +160,9 @@ export abstract class Replicated extends Component<ServingProps> {
     const service = this.addService();
     this.route = this.addRoute(service, first);
     const metricsPort = this.addMonitor();
-    addDeployJobs(this, this.subject, this.pod, 'before', props.before);
-    addDeployJobs(this, this.subject, this.pod, 'after', props.after);
+    for (const phase of ['before', 'after'] as const) {
+      if (props[phase]) addDeployJobs(this, { ...this.subject, kind: sort.kind }, this.pod, phase, props[phase]);
+    }
     if (props.networkPolicy) {
       addNetworkPolicy(this, this.subject, props.networkPolicy === true ? {} : props.networkPolicy, {
         services: [service, headless].flatMap((one) => one?.name ?? []),
