@@ -41,7 +41,7 @@ async function descend(group: CommandGroup, name: string, [word, ...rest]: reado
   throw new UsageError(`there is no command '${word}'${guess ? `; did you mean '${guess}'?` : ''}`);
 }
 
-function parseCall({ args = [], flags = {} }: Command, words: readonly string[]): Call {
+export function parseCall({ args = [], flags = {} }: Command, words: readonly string[]): Call {
   const options = Object.fromEntries(
     Object.entries(flags).map(([flag, { value }]) => [
       flag,
