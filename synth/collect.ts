@@ -44,6 +44,11 @@ export function collect(root: IConstruct, settings: PlatformSettings, only?: rea
   const edges: Edge[] = [];
 
   const visit = (construct: IConstruct, outer: Place): void => {
+    if (!outer.cluster && Chart.isChart(construct)) {
+      // Whatever else is wrong inside it may only follow from this.
+      const fault = { rule: 'outside-cluster', cause: 'it is in no Cluster', fix: 'pass a Cluster as its scope' };
+      return void platform.findings.push({ ...fault, at: construct });
+    }
     const entry = entryOf(construct);
     const place = enter(platform, construct, entry, outer, only);
     const { cluster, unit } = place;
@@ -54,7 +59,7 @@ export function collect(root: IConstruct, settings: PlatformSettings, only?: rea
       for (const cause of construct.node.validate()) {
         findings.push({ at: construct, rule: 'construct-validation', cause, fix: "correct the construct's props" });
       }
-      if (ApiObject.isApiObject(construct)) take(construct as ApiObject, place, findings);
+      if (unit && construct instanceof ApiObject) take(construct, unit, place.traits, findings);
       if (cluster) for (const to of construct.node.dependencies) edges.push({ from: construct, to, cluster });
     }
     for (const child of construct.node.children) visit(child, place);
@@ -106,10 +111,9 @@ function inherit(outer: Traits, inner: Traits): Traits {
   return { ...outer, ...inner, allowPlainSecrets: a === true || b === true || [...a, ...b] };
 }
 
-function take(object: ApiObject, { unit, traits }: Place, findings: Finding[]): void {
+function take(object: ApiObject, unit: UnitModel, traits: Traits, findings: Finding[]): void {
   const fail = (rule: string, cause: string, fix: string): void =>
     void findings.push({ at: object, rule, cause, fix, source: traits.source });
-  if (!unit) return fail('outside-cluster', `this ${object.kind} is in no Cluster`, 'put its Chart under a Cluster');
   let manifest: Manifest;
   try {
     manifest = renderObject(object);

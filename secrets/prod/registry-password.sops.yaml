@@ -4,16 +4,16 @@ sops:
   age:
     - enc: |
         -----BEGIN AGE ENCRYPTED FILE-----
-        YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSBHSTA2a0hDNWd2QjhvL2Zz
-        cTlVSzFNQjJNMW43TC9QM3A3N241MW1KMFFFCkxQdU5OdHo1Rll0c2ZrWlhlaUU1
-        THpTaXRkWEVJckNMRlBJUW9lczVZY2sKLS0tIHNVQmU2Q1RVbUwvaTQ1U0U0cklH
-        WmJhK0wzSmxOMFF2c3lnenpPTzBkVjQKAJADty12+gpjSv61ohbh5TF0RpKTkxOP
-        4KZAGWzR93YxbHg9ejtO2vNSfsMFQbq0lor7emkcDD1hT9cctdRC6w==
+        YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSBzTHN4WE5LTnNRU3J2VDRT
+        dnM5dXU0MElOcG1GTUl2T2R6ZXVFQWpGeFQ4Cmk4ZzJyd0pHRTlVS1k4dCs5dVNF
+        U29KUndkb1pMcUtGWFBoLytGTFFCTTQKLS0tICtHcDlmWGRuZEZIZkFsOGdtYk5Z
+        bGtFdkdBcXl4YnpONWs3SlE5SmNTQjAKPlYP84pq83vOmh0gNx7ZuePL5ANWk7Bv
+        NHNKI4XOfQC0UJTysxOHPrQCp1yVh+Kbb1VdEuxZkSU5LthTCsBp3Q==
         -----END AGE ENCRYPTED FILE-----
       recipient: age175972td5f7750v8nl4c70m4uheg9lqf0tsr409sfeve9w8syaavsx5n4wm
   encrypted_regex: "^(value|base64)$"
-  lastmodified: "2026-12-25T08:56:01Z"
-  mac: "ENC[AES256_GCM,data:d8jGliiAAKRjRpd7bvuGKMHT7LAy0hlzjq7BF7R/hku1CctILVwY50/LilJaeYNb2DqkTt8zjYUxNL8Bzg7Oa/q5q/SsI/3MnpavQbiBLPQ801C1GoBvFF0lNrDm0wn71IEZRedmM1qp7XAGIGrT0VPaPvQPjlAHYHpO8U3drtY=,iv:yBnZK55doOIQPuB1HtRazYnY17zuEz1Qn1UyicOkKGg=,tag:78gYKnc5T109ldaHkTIB6w==,type:str]"
+  lastmodified: "2026-12-25T09:44:00Z"
+  mac: "ENC[AES256_GCM,data:/RT/lNhmBeBwzSl3xjfqaXsbDQ0eofGwWWND+uAmpgmL6DhlmyyDKX+vAYBcdybSaYq1XfzLRd2KUpNCBA1+GOoCnWIZRCZaOfR57dlnUJi/X/UljDPJ+xiRLEIzBbhKS0Rv9n51j/laIQ72zC8vtnwhO8VEhHjMV42J8ruhtVc=,iv:dkgzEx1JvUbXuQVsUJ9/oCNrNXeTYyypIP/nO3CkTF0=,tag:lXK7+gQqLSfG8BKGeCfknA==,type:str]"
   mac_only_encrypted: true
   version: "3.9.0"
-value: "ENC[AES256_GCM,data:DzdpMRBaP+ByotynlSgpmYbld+1G2f3bGB5kfIfDZXQ=,iv:yqY7+jwB0WmA5sur5JSbMC3UidFh97xqs2x27IG0zFU=,tag:bPgqCusAMbv94ElVbpurgQ==,type:str]"
+value: "ENC[AES256_GCM,data:wc/wLXsp6ibpu/QTdfQM0aOjru6oj/8OP5MIIBSE1HI=,iv:3/JlKHBuATZlAItMhVDEwGSnpXaQs8GT8FHbJkKRccc=,tag:YRDUGuvWIkQs8IDYJKxz2A==,type:str]"

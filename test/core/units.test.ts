@@ -135,7 +135,7 @@ describe('bad input', () => {
       "dev/a duplicate-id: two constructs in one scope have the id 'a'",
       'dev/a/Widget-w-1 missing-api: Widget/a/w cannot be applied: the cluster is not known to serve example.com/v1',
       'dev/b/ConfigMap-settings-0 duplicate-object: ConfigMap/a/settings is also defined by dev/a/ConfigMap-settings-0',
-      'stray/ConfigMap-settings-0 outside-cluster: this ConfigMap is in no Cluster',
+      'stray outside-cluster: it is in no Cluster',
     ]);
     expect(errors.find(({ cause }) => cause.startsWith('domian'))?.fix).toBe('did you mean domain?');
     expect(() => platform.render()).toThrow(/fix: set it to one of 'kind', 'k3s'[^]*11 errors; nothing was written/);

@@ -15,7 +15,7 @@ spec:
   template:
     metadata:
       annotations:
-        slipway/secrets-revision: "30f49294193a054e"
+        slipway/secrets-revision: c82a5d8de6ca6ede
       labels:
         app.kubernetes.io/name: db
     spec:

@@ -14,7 +14,7 @@ spec:
       template:
         metadata:
           annotations:
-            slipway/secrets-revision: "8654cf1466fd7752"
+            slipway/secrets-revision: e75b89b01ec5981c
           labels:
             app.kubernetes.io/name: invoices
         spec:

@@ -19,7 +19,7 @@ spec:
   template:
     metadata:
       annotations:
-        slipway/secrets-revision: f6c071b219ee89b3
+        slipway/secrets-revision: b01b2240ec1327c6
       labels:
         app.kubernetes.io/name: shop
     spec:

@@ -5,6 +5,7 @@ metadata:
   name: shop-redirect
   namespace: shop
 spec:
-  redirectScheme:
+  redirectRegex:
     permanent: true
-    scheme: https
+    regex: "^http://([^/:]+)(?::\\d+)?(.*)$"
+    replacement: "https://$1$2"

@@ -15,7 +15,7 @@ spec:
   template:
     metadata:
       annotations:
-        slipway/secrets-revision: "4fde0acfb02da684"
+        slipway/secrets-revision: "5c04a39bb56d69cd"
       labels:
         app.kubernetes.io/name: db
     spec:

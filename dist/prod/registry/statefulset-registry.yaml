@@ -16,8 +16,8 @@ spec:
   template:
     metadata:
       annotations:
-        slipway/registry-config: "55afe90427af1741"
-        slipway/secrets-revision: "8c89fe9a77121b7d"
+        slipway/config-hash: "092630271a80356c"
+        slipway/secrets-revision: "984535edc817a3de"
       labels:
         app.kubernetes.io/name: registry
     spec:
@@ -70,7 +70,7 @@ spec:
             limits:
               memory: 1Gi
             requests:
-              cpu: 10m
+              cpu: 50m
               memory: 64Mi
           securityContext:
             allowPrivilegeEscalation: false

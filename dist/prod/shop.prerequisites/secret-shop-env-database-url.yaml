@@ -7,20 +7,20 @@ metadata:
   name: shop-env-database-url
   namespace: shop
 data:
-  DATABASE_URL: "ENC[AES256_GCM,data:xl6ExYI78cbRxVZKCyHKLaU2GOO0jOczrdCw3LBosAEfmmrS8TKXbfNPrn6lAVGhcigRB7D8Gu+JHiHloh7u5nkN1RFlE4JkmJIhIw==,iv:kIo1K7f0SWCHczb0C7IxCc5oPQ0kPJcH17/aUBtMZjk=,tag:H+Tz0vGHXDnkxIXXaTBGkw==,type:str]"
+  DATABASE_URL: "ENC[AES256_GCM,data:JYTnqsMQtSGzoIa2y3KV2j/gJggxTTE/FodX7oe7lZHsZAnetJ0qbkRMuS1bGLbja17rURA9ADMg2KHQNKyqNC/na0htSHN+mRvJ6A==,iv:CwYeNZUs7yQ2eZaEMibOOffXF2XMvfZPmknOmIMu+48=,tag:HZyrma9I95vjBL2cJlKPDw==,type:str]"
 sops:
   age:
     - enc: |
         -----BEGIN AGE ENCRYPTED FILE-----
-        YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSA5QmFGQ1J6Q3VPbzVRbUkx
-        QWUvMG5XVVJOWjNGZ2UvbzErOXBDTk44Z0MwCnBVTU96QWJVTjE0alFWVmgrUDEr
-        RnZTajVIWm1GR0kxSnlKWkdaYXpjL2MKLS0tIGhUK0tXTEJRME5wOEwwN0o4VFJX
-        TElVaGxHQlgrOG0xWFZoL0dVR3g2SmcK4EHQ67dwW5MlJmb1oAre7dklQN23altp
-        sCiZ1bCXRzqagAIYCfMQjQ0U4OWSf5lsJ91MMP8VvJvK6mnUlz3p0A==
+        YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSBiM2pGUXdDWGg1RXF5MGFR
+        TzQ5L3BYd1UxalZsM2phcFlXQmU0UlVYY253CjdSTWJNN3dTMEx5a0lGWXl1R09B
+        b1hNUVdXc3l2QnJlblc2elVpUVl5dGcKLS0tIHNJQUlvOXl6NTB5WmJLQUQ4akFQ
+        N3VReDNJaTBrWUlVai9peC9oZFZWVncKJ/Ej2tTLfxo6hx8aADYiNsAbXF/npjc/
+        bcaIn7gCao8TppUfaDS7LvrBVTowdPgod5HsrddG57Iv1uvPrBPRIg==
         -----END AGE ENCRYPTED FILE-----
       recipient: age175972td5f7750v8nl4c70m4uheg9lqf0tsr409sfeve9w8syaavsx5n4wm
   encrypted_regex: "^(data|stringData)$"
-  lastmodified: "2026-12-25T08:56:02Z"
-  mac: "ENC[AES256_GCM,data:uMMw/hZkKx1lowexZ0QDSI4S0o+OgJVbeNPjxCALDsuTLqoLBl5tW4E5+kGeKitL4m6KXBpC2s7vqCnslRRS2vfrYIDfscbQIJ4rCPwW9Ra9v1qehv7/3YxCoQ45jZwbXLR8GWjlJ/FkuIFMgBhyqeOwzGC8VpfBH47kJcY5gK0=,iv:GN/rvaNVMWZO6d8kItLUvixr5MxQbs5JUHxcYaYW4hA=,tag:St5IJmNY1r9wiRme5rAlxw==,type:str]"
+  lastmodified: "2026-12-25T09:44:01Z"
+  mac: "ENC[AES256_GCM,data:xtpRBst4qNn/Vr1obJV7QK9quvx3uKc/aNOMwdj4CDcHmzfaHd4aoh2GfCY/LJf/X32VeDN+Ep9sxy0TCxdBUEPT+vfK/lFnCeaF6GYzFGzwYT3f4zndof1jCl28tXYoEt371AmRIK14o+VNmY+SIZX3H0CNZ7A2+Y25PTZGxtg=,iv:q7ZCOdJqvF93NFo7bQ9wwRiIQRUruATyDn2vb6SXLpA=,tag:KIoJkZS7AZPvQU+CDy8J/Q==,type:str]"
   mac_only_encrypted: true
   version: "3.9.0"

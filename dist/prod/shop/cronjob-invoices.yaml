@@ -14,7 +14,7 @@ spec:
       template:
         metadata:
           annotations:
-            slipway/secrets-revision: f563da9de0f899ab
+            slipway/secrets-revision: "17b1b65ce63f416a"
           labels:
             app.kubernetes.io/name: invoices
         spec:

@@ -19,7 +19,7 @@ spec:
   template:
     metadata:
       annotations:
-        slipway/secrets-revision: "874b28f7f3f793c9"
+        slipway/secrets-revision: "5c32badf4dad31d2"
       labels:
         app.kubernetes.io/name: shop
     spec:

@@ -15,7 +15,7 @@ spec:
   template:
     metadata:
       annotations:
-        slipway/secrets-revision: "199c40fef194445b"
+        slipway/secrets-revision: ba018b6ab45006ad
       labels:
         app.kubernetes.io/name: db
     spec:

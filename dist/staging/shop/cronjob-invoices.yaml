@@ -14,7 +14,7 @@ spec:
       template:
         metadata:
           annotations:
-            slipway/secrets-revision: "29f34ee813d4c717"
+            slipway/secrets-revision: "271ec059aa319d9a"
           labels:
             app.kubernetes.io/name: invoices
         spec:

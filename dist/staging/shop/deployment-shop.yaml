@@ -19,7 +19,7 @@ spec:
   template:
     metadata:
       annotations:
-        slipway/secrets-revision: "288bef488cf875d7"
+        slipway/secrets-revision: "3e685c0fa1ae6dc6"
       labels:
         app.kubernetes.io/name: shop
     spec:

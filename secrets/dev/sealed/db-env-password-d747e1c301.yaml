@@ -1,24 +1,24 @@
 ---
-checksum: "43b4eaeccd80ea2b"
+checksum: "582bd19d3a574a4f"
 data:
-  PASSWORD: "ENC[AES256_GCM,data:fg5VM7c/TJiGvNh81CohuxAtJNmZhDgA2I326zNfs2Zl9ppGLBPR2nHNo4E=,iv:3v959+vwqm0Lc6bcjrFocJDiDlmOL0WWbZ4IWlcOokY=,tag:aVHzsYC53aGTvv5UWenRpg==,type:str]"
+  PASSWORD: "ENC[AES256_GCM,data:lSoMDoPGYlI2L94n1MsnhU1j74Pa39v9ush8aSWjcL4lC8mNdBUwMkf+x3I=,iv:hmBihyIgBLcsoVAst+dv4L8hFZVuUFpUsgEfK5wZsno=,tag:GoHkAHKAnD7Zb5akKsVsFg==,type:str]"
 format: 1
 recipe:
-  - PASSWORD ab2300524b7334888576ca3163758e83
+  - PASSWORD a4f1f84584740819ed390dcdcfe346ee
 sops:
   age:
     - enc: |
         -----BEGIN AGE ENCRYPTED FILE-----
-        YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSArQWpuY3pyZHcySDhwYUxC
-        bHBwOVBnK2Z2Y3ZsYUJBSzk5QjR1UzY3SVg4CmM1eTE2QnQ3V2E0ZXA2blNwWHJo
-        UEttRytmQjlHTWxDdWxXbmEyNzI5WWcKLS0tIG5ybjlxZ1paUkUwb3EzNlp0UWNi
-        UW13dFpoMDVKSkZCSkxwVzJZT2R6TVkK5F4MKQNWR/F6Lk5EitaC8XB+4nGWg/He
-        L1M8d2QIQQE2v5f6qUfhB9BuFaQ/z8UnUdM8v3Uy0G6eoglRdR4CtQ==
+        YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSB3Rm84U3NDSFV1aU9DVVhx
+        b3gxbFhDY3pNbUd3Rk1LTVdpaWNnaWtzSW5NClhGZXA0YUlDSnFJZk5pZzVQNmFT
+        WnIxd2w1YlpvOHI2T2FYQ0ptZndHeVEKLS0tIGViR0RyMVRTWTFONzRBalB5OHoz
+        L21CT0ZFQTlraEU4V0dqVWd5UWhPdGsKDW2iRdtgBo4fBrqoJkXjzvcTqcX6de20
+        RsD9wID7V9G9PdwLN/F0m9WhpUiU+S1PARpCZYaXh1omK2W/oS37Jg==
         -----END AGE ENCRYPTED FILE-----
       recipient: age175972td5f7750v8nl4c70m4uheg9lqf0tsr409sfeve9w8syaavsx5n4wm
   encrypted_regex: "^(data|stringData)$"
-  lastmodified: "2026-12-25T08:56:02Z"
-  mac: "ENC[AES256_GCM,data:lYu+2HlOIyosuia++mEI9b6izLYS7/yEE9whqznkljqQjb2WCdqIOl3n8dvHqNNXntI37jrKid2t6tsqe/KNHpEEwdJ1oisrBxLNbeL2msp0jfnyNdRrz2zQ2l0b3jUaejsJXh82BBvU9/sxsfWMBuyV0H/R/Xre+kfPpJPnU24=,iv:C1vRj6lgrd/MBKXsR2BdcxC49APxz3D5vvtgz0pxOdM=,tag:un1tPdcUtk84du/sm50pPA==,type:str]"
+  lastmodified: "2026-12-25T09:44:00Z"
+  mac: "ENC[AES256_GCM,data:SW49VhozVzdjpKbAPmfCsDYsxtg58sgo91bBbvdpBciuF6hnRnRpvXdhyykPI0IcaJFOlzslcsr35BghBD/ILDGNN7NwAFvJR1BOwgdOdCE4GqLjE+I41C8xZi70jvbJ7A4qk9ReZeoK8S57XoyZJ1Fy0Vc3JS6yXt3aMC52Wpc=,iv:xYiSX0pD6qlc4Vxj6tPUUajoVtBR+uYF8SOXU8Z6I60=,tag:C7+J8zGTMSGgE5FVdlP5yg==,type:str]"
   mac_only_encrypted: true
   version: "3.9.0"
 target: sops 9e6a6f50bfa486c4

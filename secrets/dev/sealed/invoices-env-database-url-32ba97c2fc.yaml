@@ -1,24 +1,24 @@
 ---
-checksum: "1aad3c082d2181e0"
+checksum: "8d20ba046b6bef8a"
 data:
-  DATABASE_URL: "ENC[AES256_GCM,data:Ye0eQGxoJ8RRcp7IINg32wvGryrJGXGwNAxd+exi94KOsmrrap+JpuzvTfHg7pmy+fnsMwI8ARauQONtUzeOs048JBdJGSKVQZo9RQ==,iv:QPWPuvq4KTYV8mAsuTvCnIW26KEbDM/lT3GZvEYlfHQ=,tag:Q8JNASmNxeQF4wgTE0/VGA==,type:str]"
+  DATABASE_URL: "ENC[AES256_GCM,data:nmrj25Q7FBDdujyYgOwtuCxMugK5dSyJ/QxL+x4ENJgkNCtO6Yb4tkDvaYlQ+oIn+cNOQY3mKOSwzzrCXY7pGMT73oDT8TCbmbWeYA==,iv:dEpUmbb7xzkSjFf46sv77GJ2aShSuoAj7Sw0ll7u3NI=,tag:hFKP+PskdZXC0yW/dAiz4A==,type:str]"
 format: 1
 recipe:
-  - DATABASE_URL 1d9699fc082e03a982f8e08f766c8aa6
+  - DATABASE_URL 0495f6bfb7cf35889d30108ed78b0218
 sops:
   age:
     - enc: |
         -----BEGIN AGE ENCRYPTED FILE-----
-        YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSB0TmlmblU5UG53SDFaTTFY
-        MmRVZTNGUW9tU3E1VFg2R1FzbjN1S3pDdWk4CmRjWUg3eERaZkxDRTBOSVJmVGtX
-        NGNzbTdrZFVjSnVOZ2piYmUvYndKQmMKLS0tIEZRZmFGa3RKbnJYdm1oK295MDFC
-        SUd1dkxLU3drMzZ4MmVlUWJnWDcrUHMKCXcD1Io+Mzp0lNwetPEEtw3Y5ElJnr6+
-        mZD6/+CXnediUM5dLjpFzh6RQPhKkNLnwhYSW4zsjzLiE8ptEpTE5A==
+        YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSBIbWJqamhoYVpCVjMzSXN6
+        MHkxNE1FYW9HUkRaRm1kdWordk5XbFMrOUY0Cm01SUdqQ1hkZ0RCWEVxWGpNdmxP
+        UVpVTmtSS2JhcmJmOCs5SkpKdkhqanMKLS0tIG44U2QrRmR2OVY1dXd5SFN6S0VJ
+        MTF2emUvQ2habVEvTk5RaENCeFYzNzgKIaXBeo1vaMs/nyJ1fTkydhQFgD8xkNxB
+        0KcPvrNV4JpVDtbwEt0iDQLYDnB6rxXEvgI9zgGGWwUC35V8OQDwnQ==
         -----END AGE ENCRYPTED FILE-----
       recipient: age175972td5f7750v8nl4c70m4uheg9lqf0tsr409sfeve9w8syaavsx5n4wm
   encrypted_regex: "^(data|stringData)$"
-  lastmodified: "2026-12-25T08:56:02Z"
-  mac: "ENC[AES256_GCM,data:3h7SZFlMskfnRBaFqYSvCbEaMBl72PwvUzsNtJv31PbbjidTX3/sBfMUXObxh1IQf0M5AAffS75nGVt1Z0B1ewSmCt7hQbBZ0aTN2cReaBWFteTn0Sh0jCUimgcSACKKYyAchliimWNiqbON1B0taa4MZs2qVOMZXbDSSYHJ4PM=,iv:VaRQPj0Q7487PYWsRm/IQXNR8bPznJOxGipFUVbTEMs=,tag:GI+vSH53NUDfmr85PcLRSQ==,type:str]"
+  lastmodified: "2026-12-25T09:44:00Z"
+  mac: "ENC[AES256_GCM,data:pkitFAItDtjGEguEa0lzHcTEbUw56WHcZ9gfrX4ufQqYoSyYojbFjRMlFLZJFrN28aY/f+gwupNtVx54wPuJ4X9yuNnh4dXg4Mq6kIKhs4oKDt5dkKD95EAMJnPK/tISn1IBb+axyaxpzn2/uweQ7w6qrvhcVj0YcFSM2f34Wa4=,iv:+pie2FMLfsoIAcZ+8YKC1GpVJCAzOHQe0vplWZR+npg=,tag:FC/gEO2T/vPiTo/4hHylWQ==,type:str]"
   mac_only_encrypted: true
   version: "3.9.0"
 target: sops 9e6a6f50bfa486c4

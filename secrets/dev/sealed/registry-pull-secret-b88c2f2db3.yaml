@@ -1,24 +1,24 @@
 ---
-checksum: c284e5abc5349b72
+checksum: "8c21e5bedf87e009"
 data:
-  ".dockerconfigjson": "ENC[AES256_GCM,data:F26MCZzXji6cfnMsAfZOb+oNzIJ/H5IyhklOcrZRCWBwWHHUqiBsVQLsZ7L802DGbXOHJdPQkLrE9tIHwDFo0z3J7FGRp8bLVkHNHRHTnwfFyN+TKgus34N+j6i7jJwAflsAt9GKlrCwcWOLszXx8YSSgPJ0gtgxDmuRttlCWaIvj9J6gO3pphKdWorMvOaVbjOaamQteMruqelQgw+P2qN7C+sX7dJYvizLUCkKc5G5FBciS+83TD+lCR4IbAoPaxBiUBUgYufmP08XbViwz/iChJq/+NCAuo5WGKM5AxOOkdYICxs63IHhiJ5LwU8i8Rayz/Kv3hq6E0fiM5uK5RUUAV7XCTEEjv/fV8bw0yoKi9zGZfJn3DtdmapSc3gkC6S+M+o/ZeBsdiSbe2hYhFCjHDDmY6JWCLGuJHncAB4z21dOaZfu+dj5IlAFobV+wtuyNeIPeNXVOE4ANcAaZv5PHDCSBkA42B2yJIM/CjtRlzBBVdQpy6OW6p1hSjIeLocWE/oZOM/gjIhSBrzLNbhdru0Kdhls+GbFZYG0j6kB25Ih+//ZH9/gMRrUju91VazfTq8rZrv3ES9gEC2PsSl3glPHYjaU/0LOCIFpkOvgWDcHy7oYiCm+pL0nKqYjILJnts3MJn8puVk4Jt7bip0Ze+pQK/y67/OXHH03xy6b7W7uwWOrJi59o+1dnefNzP1zaXx6j+rQCkbRoFxNfGu3uuFxXquy37+CDkXQQQ9+dJGl3DQZofO4RJ52zhfGiPHnRZ7qfYL3AOzVb9AAHbCnONdsq9HSByaK/1glPY5LeTjRmFxBYFYy86KugUoBM8nX4n8XhGiYd+KgNkSyeIuO/qzcuURmu3Ovm17cd9HfSLB9qHLsM7TB5tHUKGEd8b44W2rWNDZ8+tLK+o/JIPg9BhuMhZxitItw4ASpI2nxaQ3gV4GcMUcAho0pdSeZlqTfG5wHfE4Yj5bOvhwDlQhSVjySlPmoKmV9jv9qUziuzO+Bds9ex/HXpOFeZJz1PLkzo4GrM6C7rdGKgST82TNz+F2Wxj5qNwp55EyvL+ZXPgzx0CFXDgNMPhxWnPs5/JBYa2ac9+GgN2v69snjpv8xoF0CWe/V2ofO36A0KUpAz4zwWH9NwN27jcauIKcHjmFDNeI8ulgopmNlSgb69JNRdZK3P5RSJ9tzLHmk//4JxlxhaXjPGtrtMXvZ5+gY54xkUx0YhFjtF0S1SfbQ4YzFsIrdAoh5K9j4uwM2Vpk1MSOBUzDu4rlQ2kjU2HWo8BWbEROISfvLwRH5e8VxYJ8iGVZyCgBAP5/xKAvUyIcu1vcssl3EfTA/iI3TZ3Bfvl4ECpSZMwtgwHjXffdlk3k0eKBgxJHNsgkkcyyEkKibn0xb/6H8sdSlI5P1KPmLBWLBixtkWNVbsQZSgoWM7AtVA+XijYMGbvPd4e7DXZw7hRwIeLUfNQ==,iv:8s5+LGgjpklfHehNzSHuA7BHK6BAhWGuBOlOXz+d0OI=,tag:HY9+OpuYt24F2S4piJnYcQ==,type:str]"
+  ".dockerconfigjson": "ENC[AES256_GCM,data:LeLgSmmzSV4/+SleiENTpImqUYRwdr/pBFgXV+9iAC+rEoajV1ldjIS/dvk+EvI8IQ+OR6QAmssXA+zV27uDdkMprIQxyqms5bGrLZR+/TNhsXG6t9307P5mCWNqS7FSQ2Dr+PkcayQ5yuXUEWaLVFJDiGlvchv0TGSqPP5MdZSf+2+9jY1fESo4leE7MRShmINP//1N7Zy9Yed4gdsC/oua5yaBzgwdc6vTB2Z+rxCnPMvcvkcRnhaHQ2yS5JMzn0t+Cu2Rn7f/08MMKGDxMlGGv0EUNggWFlT+bWNttZujBf0p2nODqWIhZ4ArlDD/fvWUBGM2b1ihCTQjxApdzHXHDp5cSfk/qrCZtrX/gD2ULIccWTpLjrs3lpyUCrOrFHHPdRj5NFU+s3dGQ64RGlEc2iP5BHgAc38zTejpCBv2yHEuujtg4yjYRnp6SkGNw9Bkil2BucStG7zESqo9ymCs3gqU39y55DyGIVCWZgNNQUkAoyeSICVnsazBKsi4jqutAWScvZrKMB/gQ7Ef6spBfKZXFtRd0yyAynTh8r11fa4Wy5+qiFSvnyMrF0Lkoywg3cHApuMjGWXyf/UPiKVezRbI7xXpfd2zZtpNE1LzWtEcVZiT+heJNlRkLHRtcfjsYqjlkl7xsUTG0cUKDaEpiw0kmFGYv/JqAkliyO+BhPjVxOLU2O8zOEMIedUZjerU5c7ZYuIodXHtmAahks39ZauxRxVkKphjZ/0XGIIIOEOjYK7csYWbnfptTv235ZslVxiM5vHOgIPep5sutKbz4z/fhJNcTvi5HElJ4NxfZtOTx7ny+pERl7dI6YCF9gDN2NkpdEhyiaqJcoNi6r52lrWumwct5gwFVApaf5UP7a0LhRPZ4fOYcmK+X5Tq0dYgeUDGbkGg9kBcG3T1iXksvxD7mZr63iVaB+F+aWrq6ISB/OwCUDJ3Sd9hjxo4etZT7ovrslO0Z+XisQTAed0VqDzvXdWv8zv9mqpUzlHcAN5gOO+6DfVOE7SObvmQKqArxPYcrcaDQ2wWMBC2fTPqWqxDk2nVB6Wo26HgqDh2iYAycWsWVRGrbhWeiSH13JkrpLqhm5cbz/Lm5kWEa1PYSVnO8Wbsl2m1dcVpeAl64O9PCO8RHLKDkjcKm2E/yFffZ6/mtFT+sQUCAKYoCWpukt8YlY2YQ8zxgqZUcnZ4x7aybh1cjr6pV1Td6gesUtvYjFXLcjBPCbbkxfKI3MYxKy8Pwnna4R4pAChY72mL50AGYo9S/bcwuQYWLsvQlOVyKYP3pnRqYHOhlWqeyB2R1khUFQDak9Q4XKsZvvWfvaU0gBGc/CNpU36EylXqkpeiDuV/DrhJV6HHcUh2EXs2iue8twHOfdpYi0Y5nULnQmyq2//Fw7HifMbc1Sefsy40IEY2NOqVsBjikhBgibfst4DO7U8c/VI0w6j+Mg9DGuhLMcKt4w==,iv:zL6ylMusRGCTk2tCoYcQ+PyQkMYC/An4omzv0f9qrcA=,tag:xqc/vqI3xgMT2ytNXJsX7Q==,type:str]"
 format: 1
 recipe:
-  - ".dockerconfigjson e60667e888a95da0354ba5b7a48e2bbe"
+  - ".dockerconfigjson 8c5a72ac6f8900ee459fc29fffbbbd05"
 sops:
   age:
     - enc: |
         -----BEGIN AGE ENCRYPTED FILE-----
-        YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSBXSXFKQWVkdm9VU080UXpI
-        L3lDeEppSjgyVi9uUjRmUWh2VUJQWEdIMGhFCjN0Sy9iRkdrMWlVMVhBZy9HU0ZR
-        TVBvdFdCZDFNdG9rVzViZnpCWmpoc0EKLS0tIEQvSGhFWVVNa1graXNsZldpTnJ4
-        THhwckFZTm8zaGViNi8vdDZMZXVDZmMKKWrlufJoWEC4m/UEVJYHEZKqIJ/zK9Q7
-        W4v1s7f0rLb2ItFiC9TjLNNi4Cdnvd48Pi02LRV2CXHtZMtdKNRlyg==
+        YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSB4cGNwblA5V3MyZ1lzUjl6
+        NEZxUU9LTlg1SFJsOEwvaDlmYlgvOXlGZWs4Ck9VaXEydVZ0eUE1akZaQ1FjV1Jq
+        YVl1UEVnSmw2SnNibjlJQkJoMnBnZWMKLS0tIEliTFZvZjlXVVhSR01qSEl3NUlZ
+        N3NuTmwyWFpzTDM0dmJNT3R1NFJkZGMKkNFDCeDJQHqnssk/dEx7cYMLXgK8q0b1
+        GMNvkdHioVbOKc4deVkb0g7msBh0qysHaWRc4dK4vGNwhvZbPZK31A==
         -----END AGE ENCRYPTED FILE-----
       recipient: age175972td5f7750v8nl4c70m4uheg9lqf0tsr409sfeve9w8syaavsx5n4wm
   encrypted_regex: "^(data|stringData)$"
-  lastmodified: "2026-12-25T08:56:02Z"
-  mac: "ENC[AES256_GCM,data:NaADOmrFoXEvn8JpwRtKe+QShCCUpT5vwM1X2XdsgbYHeRxM9Dyrzpv3PnDwn2ru4Xrb5odmKPnkgpJ7OsPbOl+I1ENIw+BUMKmk0cTo2heFsIieDLY+gY014LhXz/872c8nnFbmY+X4yFOa2b1SHZgNDKGqCn++HHv1ZD3dDLA=,iv:eGMLgQWANAd9Wo7ZrUHLao/JaQSqVOrI1qLtQwPMk7c=,tag:U9RvkstYY9PBGIMvCVfpqg==,type:str]"
+  lastmodified: "2026-12-25T09:44:00Z"
+  mac: "ENC[AES256_GCM,data:xavL7Ivje8msldV4jhp3dItPW/3wFkF5dI2ENiOdY1XNd4pTju7iijWziijRoU9IFk81y1UMC7+l9/5YID+qqThWgVpSGbVHHxKmWKmR2nPzNflM9SorNa+d5uTkoGomqHhE0QVt+rXwKTFPLAbXkUWB7Ck1hPKJ1w6Q5NJTMKQ=,iv:lPvyajLzH92kMANPwftmp1gepKKT+heVDSnnqGD3qxU=,tag:1G9IeHooE59PDjwXSHnZ9A==,type:str]"
   mac_only_encrypted: true
   version: "3.9.0"
 target: sops 9e6a6f50bfa486c4

@@ -1,24 +1,24 @@
 ---
-checksum: e6a17448cc548a73
+checksum: b196220762fdfefa
 data:
-  PASSWORD: "ENC[AES256_GCM,data:yj99YS5xjvsWtTvgvCl621NivhELUZgPr2VhLDFSQAO47egPVGjvaJ/Qa/4=,iv:3ZbcE+B3FEOVhPPLTf4JLjOGls/gWHq35YMCytniG1s=,tag:Lb9JqLrLXrGcJnaTl/xPMg==,type:str]"
+  PASSWORD: "ENC[AES256_GCM,data:oJmyEnd8QsYB9wX6LeBfeSbZCjrZcCFNkezqDhC/iGEAvz1acLAXKuEwzUU=,iv:pb8pi1gkoXpny6/0UPnohSty/EjhgjV4PA/ZTAIbciY=,tag:6jpzIgv5aY8xILSEjgjBZg==,type:str]"
 format: 1
 recipe:
-  - PASSWORD b0d63b6f3697935e0f01a3e34186261b
+  - PASSWORD 54245822654e680c7b6e0455fed068bb
 sops:
   age:
     - enc: |
         -----BEGIN AGE ENCRYPTED FILE-----
-        YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSAxYXprc0NIa2NQTGdNY1FV
-        b3ZHbWpBM0NvdFJNWHZwcm9pV1U4aFN1RWlVCkU1N2JUclNzOUVYclFZNFVZRnJC
-        ZWZkVTByNDdqUU42c0xmcjVUT3hMMXcKLS0tIFE3Y0YyMFNhWGRhVHgwSERxSkwv
-        N0lFTW5ETHdDc0dydjJtaUFiNHNYaFEKjUCPYMWp1OaKYKB35tbk0J8Wo9lxj7kb
-        fPBdKdOeu5kdsfGXqyCjxLjGD4lF0yWbNO5op1zXNd899OTcYCizMg==
+        YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSBHMUx3a0Z2SnZZaVBkWUYx
+        M2VJS05Gb0tpbTVrNTg4aEJGeDlPcmVYazAwCkJkZFlwRHdzR1NjSWpVS0FUMDMy
+        dnhXR2krd3YwRi9XUWhzU2ordFlJY1EKLS0tIDhWTzN2b2FlQUlrS3d5WU96SjUv
+        YVo0OTFiMDluSTZESFZXdXQ2eGN3UTQKjxTP9PLVvJ7HSGcmiLjuc3ebYVCaZJlA
+        bI+7dt9+YVBgWCrMsndxY1ET4cnWwkTCy+NIu+w7jwqUTDiGPzA8Mg==
         -----END AGE ENCRYPTED FILE-----
       recipient: age175972td5f7750v8nl4c70m4uheg9lqf0tsr409sfeve9w8syaavsx5n4wm
   encrypted_regex: "^(data|stringData)$"
-  lastmodified: "2026-12-25T08:56:02Z"
-  mac: "ENC[AES256_GCM,data:vpR/tsCwcO9iS2St1czhD9yTy4pnpCgiJ2dxvRlwksIdnqGQ0Fa3r6N699nqbPF/0vw2CCzv/K19fjM3p6PnEO5WLrcsu7Fxi+/HxVENl68nm6y7uTeXibqd6IxyNXSgQ6fH4E7va2IVGgG7TMz7rWvEuAw8m1PndLfW/nihyf0=,iv:+a2BRU9SQgQk9CCVJILFQVmq/WHHI1kXcMjsdEOuQuY=,tag:0k4TgksEZFRfy9HM33+wWQ==,type:str]"
+  lastmodified: "2026-12-25T09:44:01Z"
+  mac: "ENC[AES256_GCM,data:pzBAOmNF6MqJeT0SlOBxl5icnCzWJxTXSJwpU+S6Y0QqmVpxeRxLZA2U2MxjRSB4qCWav070bg/IpTOwELipqS9Dl0bSXb+JaxzggfjNteFPQNZs01LeUPXdUfe8CaWL943O5J1tWSlKzfi1rvPYHeUSIHuphBWZ1By9p0aLmhw=,iv:mPJxNVYebHNfOXNW6rf4c2cxOkq2kDD3Bbx7fReDCc4=,tag:1BzfzaJMJVJ+CsT1RYu2ZQ==,type:str]"
   mac_only_encrypted: true
   version: "3.9.0"
 target: sops 9e6a6f50bfa486c4

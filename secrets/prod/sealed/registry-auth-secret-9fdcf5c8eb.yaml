@@ -1,26 +1,26 @@
 ---
-checksum: a5283f6bdefcf8a8
+checksum: bd06c7017d6b7d76
 data:
-  htpasswd: "ENC[AES256_GCM,data:q1QHq9inBj3wxaZWiLWGcg614nqGPrqiNPDxhimqWwRqYlQ2lG299i9pV8QHHajFDg31oM3YChHq2J99n15D/H/95gsSfBsZengz6YVf+qe+WvZOd1KYysNRYNQZobLf,iv:77GkC8UX++czi+gaPH9Pe4PeV2BqdGFB1uEzT+GlYKE=,tag:d9ysqLoHxe1y4e3cm8kibA==,type:str]"
-  http-secret: "ENC[AES256_GCM,data:I0+Fbc0ZuQ34Iuo4w7MV6TJplZSJt4ivXbUw+64grbZK/A2LFq6+mdHImes=,iv:yAwuYIALlU+PW47Qdi4xUZkXUdKuUE8/NJuvuPxg13U=,tag:mTpOmTwkJacIudMeZ+yYJg==,type:str]"
+  htpasswd: "ENC[AES256_GCM,data:PavHbMw/yOAFtT7LzoL/NDfQnXOauZRpDPvkpBay8YDyF1Lzm+sC2KQ60x7U/jR4BgB6Y590aJc2tydVahu9vIZbga0hT2oyFQs1eEKc6yx2AvakapP0P2zk6VmxJxG0,iv:FB6eZEWUFnOAHdBtd2U1rpfu5eVhnEmeh4CKHPjnWU4=,tag:qoGUjE9SBJ8HP5y2hApxsQ==,type:str]"
+  http-secret: "ENC[AES256_GCM,data:voYj3vxDp7wUxDYBODhEkaURHFoAufDRomAd3hZJ+kxIyBYkTtYfGJR1Q5g=,iv:F/ED0ewHenLAexFqt0URLaKea58lWBbE4UMKgaiIfgM=,tag:++tHZadClqJ2U3xrggmszw==,type:str]"
 format: 1
 recipe:
-  - htpasswd 1eb444eaa8ee6f1f8cb8e8394b0c333a
-  - http-secret e5863ea06e0d14b584a5634cf5300af1
+  - htpasswd 1be6b6c04cd0dc877cb9b7b442062bcc
+  - http-secret 474aa6ec9c589f492ebff1477a495250
 sops:
   age:
     - enc: |
         -----BEGIN AGE ENCRYPTED FILE-----
-        YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSBKTDlEQXZVeVRCUExTUWhE
-        aHBlZlZ3ME5rS2RIKzBXVWl6Mi9NTWQyZG5ZCk9scmRVTExldkNkYWZ6d1J0dzh6
-        M2NJRFQrc3R3eDdoSFpUTWl1UWVjeDgKLS0tIGNscE9tS3ZNSGFVdDBBUFRuZGJq
-        enpnbi9hM09aWENaZURXWHdLcFpQTEUKDbZTSrFJv4FzzgKVGG3gRYAcTKZc+SQq
-        TKfp4FK2pqQ6Ugm2/a0Ui1Qmh1QfHL3ZeY031p7UgSSr/brKOqKFcw==
+        YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IFgyNTUxOSBHRHpENkVYZ3pKS0s5T2NX
+        aXdubWFac3N2OXQvallGQmpXcjRpcHhUWFY0CnFJbTJUb3RhQ1p4eVFvZXdSbFRW
+        d0JVK2RQQ24reUo0NHJQeEhJNGlpd0UKLS0tIDViaHEwY1g5RkVhSUwvakFwQWpR
+        Z0lNSkxseDJtUi9BMnNoaXNUcWg1QmsK+TF592ZnpyXc9WH4tl/IHcRIO8MbDSR3
+        HziIAgTi73gZyl9flW+Syc2GPvi5eEiGTLCrjZ6ncXvnqO9wnHaIwA==
         -----END AGE ENCRYPTED FILE-----
       recipient: age175972td5f7750v8nl4c70m4uheg9lqf0tsr409sfeve9w8syaavsx5n4wm
   encrypted_regex: "^(data|stringData)$"
-  lastmodified: "2026-12-25T08:56:02Z"
-  mac: "ENC[AES256_GCM,data:IhMhtBrh2sfkWj1AeKnHYiGWOfTdYUFBNdCfaWuGHi+Y4DymDd8dk68cJ9O0eY3+buL4RuDKaswthyEupPyQt33ipEWige6c4tB0Z9eWxyleFAKe23OoUMXliXYnPgKjstp6P8ZxGJ4YNgXjDwfwiDHIXnkC7wvYfabrjIu8+8Q=,iv:p+UzXca/EXtM6Od7LlpIWQxrq2bvk3F6OOUNzHJNKvU=,tag:6xaWIJmccxEaGNxIvuPOLg==,type:str]"
+  lastmodified: "2026-12-25T09:44:01Z"
+  mac: "ENC[AES256_GCM,data:AETb9OxwmIewfDx1IdC7GT7jGGattGyjhPKZ2I9JpONMcf5LLaU4Ulo83nNTkD+pUFmtgq6Isf3ubhnNMP3XPXilknNcmZXt7m8jXimo5eUOM9208MyDBnEQ8tN3cUkrTBTMsHssdMojmHY/E5BzwVmCuNANVZRrUsIqBZyHU2Y=,iv:q6D+upiDB0WmDvfTbW121TsVampGPOzr/+IhUTPg51g=,tag:zjwP9H5RV3qCXJjW4GjNjA==,type:str]"
   mac_only_encrypted: true
   version: "3.9.0"
 target: sops 9e6a6f50bfa486c4
