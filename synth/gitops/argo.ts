@@ -17,7 +17,7 @@ import {
   timeoutOf,
   type Wiring,
 } from './plan';
-import { ARGO_HOOK, isArgoHook } from './lifecycle';
+import { isArgoHook } from './lifecycle';
 import { toolNamespaceOf } from './settings';
 
 export const ARGO_PATCH_FILE = `${BOOTSTRAP_UNIT}/argocd-cm.patch.json`;
@@ -26,10 +26,6 @@ const WAVE = 'argocd.argoproj.io/sync-wave';
 const WAVES_PER_STAGE = 100;
 /** The API server warns about the spelling without a policy. */
 const CASCADE_FINALIZER = 'resources-finalizer.argocd.argoproj.io/foreground';
-const DELETE_HOOK_FINALIZERS = {
-  PreDelete: 'pre-delete-finalizer.argocd.argoproj.io',
-  PostDelete: 'post-delete-finalizer.argocd.argoproj.io',
-};
 
 export function wireArgo(cluster: ClusterModel): Wiring {
   const awaited = new Set(cluster.units.flatMap((unit) => [...unit.dependsOn]));
@@ -74,16 +70,8 @@ function childOf(cluster: ClusterModel, unit: UnitModel, awaited: boolean, ignor
   });
   manifest.metadata.annotations = { [WAVE]: String(unit.depth) };
   if (awaited) manifest.metadata.annotations[GATE_ANNOTATION] = String(timeoutOf(cluster, unit));
-  if (policy.prune) manifest.metadata.finalizers = [CASCADE_FINALIZER, ...hookFinalizers(unit)];
+  if (policy.prune) manifest.metadata.finalizers = [CASCADE_FINALIZER];
   return manifest;
-}
-
-/** Argo CD adds these for delete hooks, and the root would heal them away if Git lacked them. */
-function hookFinalizers({ items }: UnitModel): string[] {
-  const hooks = items.flatMap(({ manifest }) => manifest.metadata.annotations?.[ARGO_HOOK] ?? []).join();
-  return Object.entries(DELETE_HOOK_FINALIZERS).flatMap(([hook, name]) =>
-    hooks.includes(hook) ? [name, `${name}/cleanup`] : [],
-  );
 }
 
 /** It has no finalizer, so deleting it deletes nothing else. */

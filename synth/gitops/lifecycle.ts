@@ -1,18 +1,20 @@
 // Annotations that tell the GitOps tools how to apply, replace and delete single objects.
 import { CRD, isBuiltInGroup } from '../kinds';
-import { annotate, fieldsAt, groupKindOf, groupOf, type Manifest, textAt } from '../manifest';
-import type { ClusterModel } from '../model';
+import { annotate, fieldsAt, groupKindOf, groupOf, labelOf, type Manifest, textAt } from '../manifest';
+import { type ClusterModel, findingOn, type Item } from '../model';
 
 const HOLDS_DATA = new Set(['PersistentVolumeClaim', 'PersistentVolume', 'Namespace', CRD]);
 const MAY_BE_LARGE = new Set(['ConfigMap', 'Secret', CRD]);
 /** Client-side apply copies an object into an annotation, and annotations end at 256 KiB. */
 const LARGEST_CLIENT_SIDE = 200_000;
-export const ARGO_HOOK = 'argocd.argoproj.io/hook';
+const HOOK = 'argocd.argoproj.io/hook';
 const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 
 export function annotateLifecycle(cluster: ClusterModel): void {
   const { gitops = 'none' } = cluster.settings;
-  for (const { manifest, traits } of cluster.items) {
+  for (const item of cluster.items) {
+    const { manifest, traits } = item;
+    if (isArgoHook(manifest)) refuseDeleteHook(cluster, item);
     const kind = groupKindOf(manifest);
     if (traits.protect ?? HOLDS_DATA.has(kind)) protect(manifest);
     if (kind === 'Job.batch' && gitops !== 'none' && !isArgoHook(manifest)) {
@@ -28,7 +30,16 @@ export function annotateLifecycle(cluster: ClusterModel): void {
 
 /** Argo CD runs and orders a hook by its own annotations. */
 export function isArgoHook({ metadata }: Manifest): boolean {
-  return metadata.annotations?.[ARGO_HOOK] !== undefined;
+  return metadata.annotations?.[HOOK] !== undefined;
+}
+
+/** Argo CD would look for the hook in a folder that has left Git, and Flux would run it at once. */
+function refuseDeleteHook(cluster: ClusterModel, item: Item): void {
+  if (!/(Pre|Post)Delete/.test(item.manifest.metadata.annotations?.[HOOK] ?? '')) return;
+  const cause = `${labelOf(item.manifest)} is a delete hook, which cannot run when a unit is removed`;
+  cluster.findings.push(
+    findingOn(item, { rule: 'delete-hook', cause, fix: 'leave it out, and run it by hand before you remove the unit' }),
+  );
 }
 
 /** For both tools, whichever is in use: the data must also survive a move from one to the other. */

@@ -1,5 +1,6 @@
 import { wireGitOps } from '../gitops';
 import type { ClusterModel } from '../model';
+import { tieJobsToReleases } from '../workloads/release';
 import { resolveApis } from './apis';
 import { rewriteImages } from './images';
 import { createNamespaces, fillNamespaces } from './namespaces';
@@ -17,6 +18,7 @@ const STEPS: readonly ((cluster: ClusterModel) => void)[] = [
   completeRoutes,
   completeWorkloads,
   rewriteImages,
+  tieJobsToReleases,
   addPullSecrets,
   sealSecrets,
   applyReadiness,

@@ -119,6 +119,12 @@ describe('single objects', () => {
     },
   );
 
+  test('a delete hook is refused', () => {
+    const { platform, cluster } = newCluster({ gitops: 'argocd' });
+    job(new Unit(cluster, 'a')).metadata.addAnnotation('argocd.argoproj.io/hook', 'PreDelete');
+    expect(errorsOf(platform)).toMatchObject([{ rule: 'delete-hook' }]);
+  });
+
   test('a large CRD is applied server-side', () => {
     const { objects } = wired({ gitops: 'argocd' }, (unit) =>
       widgetDefinition(unit('a'), 'Cluster', 'x'.repeat(300_000)),

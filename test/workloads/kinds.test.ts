@@ -2,6 +2,8 @@ import { App, Chart, Testing } from 'cdk8s';
 import * as kplus from 'cdk8s-plus-27';
 import { CronJob, Job, StatefulApp, Unit, WebApp, Worker } from 'cdk8s-slipway';
 import { describe, expect, test } from 'vitest';
+import { releaseFile, releaseText } from '#lib/synth/images/records';
+import { scratchDir, writeFiles } from '../support/project';
 import { newCluster, objectsIn, only } from '../support/render';
 import { addEverything } from './everything';
 import { image, mainOf, podOf, problemsOf, render } from './support';
@@ -84,6 +86,18 @@ describe('jobs around a deploy', () => {
     before: { migrate: { args: ['migrate'], env: { LEVEL: 'debug' } }, seed: { args: ['seed'] } },
     after: { smoke: { image: 'busybox:1.37' } },
   };
+
+  test('a job with an image of its own runs again when the app is released from outside the program', () => {
+    const smokeTest = (files: Record<string, string>) => {
+      const projectDir = scratchDir();
+      writeFiles(projectDir, files);
+      const { platform, cluster } = newCluster({ gitops: 'flux' }, { projectDir });
+      new WebApp(cluster, 'shop', props);
+      return only(objectsIn(platform.render()), 'Job', 'shop-smoke').spec.template;
+    };
+    const releaseOf = (image: string) => ({ [releaseFile('dev', image)]: releaseText({ image, tag: '2' }) });
+    expect(smokeTest(releaseOf('ghcr.io/acme/shop'))).not.toEqual(smokeTest({}));
+  });
 
   test('under Flux they form a chain, with the config first', () => {
     const { platform, cluster } = newCluster({ gitops: 'flux' });
