@@ -22,7 +22,7 @@ import { Resource } from '../core/resource';
 import { customApisFor } from '../imported/capabilities';
 import { HelmChart } from '../imported/helm-chart';
 import { requireHelm } from '../imported/helm-version';
-import { vendored } from '../imported/vendored';
+import { refuseProp, vendored } from '../imported/vendored';
 import { addLabellingJob, type Labelling, labellingsOf, stateLabels } from './node-labels';
 import { addStage, addUnit, type Part } from './parts';
 import { type PlannedRelease, planReleases } from './plan';
@@ -62,10 +62,7 @@ export class AppBundle extends Component<AppBundleProps> {
 
   private locate(given: AppBundleProps | undefined): string | undefined {
     const { path, url, sha256 } = this.props;
-    const refuse = (cause: string, fix: string): undefined => {
-      report(this, { rule: 'invalid-prop', cause, fix });
-      return undefined;
-    };
+    const refuse = (cause: string, fix: string): undefined => refuseProp(this, cause, fix);
     if (given?.path === undefined && given?.url === undefined)
       return refuse('path is missing', 'set it to a tarball or a folder, or set url');
     if (path && url) return refuse('both path and url are set', 'remove one');

@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
 import type { Duration } from 'cdk8s';
 import type { IConstruct } from 'constructs';
+import { mergeValues, parseValues } from '../../readers/helm/values';
 import { declare, entryOf, report } from '../../synth/ledger';
-import { type Fields, isFields } from '../../synth/manifest';
+import type { Fields } from '../../synth/manifest';
 import { UNIT } from '../../synth/model';
 import { isDnsSubdomain } from '../../synth/names';
-import { SlipwayError } from '../../synth/problems';
 import * as is from '../../synth/props';
-import { parseYaml, readText } from '../../synth/yaml/read';
+import { readText } from '../../synth/yaml/read';
 import { projectDirOf } from '../core/platform';
 
 /** Props that HelmChart and HelmRelease share. */
@@ -69,23 +69,10 @@ export function releaseNameOf(construct: IConstruct, id: string, given: string |
 
 /** A copy of the values, merged over those of the files. */
 export function valuesOf(construct: IConstruct, { values = {}, valuesFiles = [] }: ReleaseProps): Fields {
-  const fromFiles = valuesFiles.flatMap((file) =>
-    parseYaml(readText(resolve(projectDirOf(construct), file), file), file).map(({ value, line }) => {
-      if (isFields(value)) return value;
-      throw new SlipwayError('the values are not a map', "write them as 'key: value' lines", `${file}:${line}`);
-    }),
+  const fromFiles = valuesFiles.map((file) =>
+    parseValues(readText(resolve(projectDirOf(construct), file), file), file),
   );
-  return JSON.parse(JSON.stringify([...fromFiles, values].reduce(overlay)));
-}
-
-/** Unlike a merge patch, it keeps nulls, for Helm to act on. */
-function overlay(lower: Fields, upper: Fields): Fields {
-  const merged = new Map(Object.entries(lower));
-  for (const [key, value] of Object.entries(upper)) {
-    const below = merged.get(key);
-    if (value !== undefined) merged.set(key, isFields(below) && isFields(value) ? overlay(below, value) : value);
-  }
-  return Object.fromEntries(merged);
+  return JSON.parse(JSON.stringify([...fromFiles, values].reduce(mergeValues)));
 }
 
 /** Sets the time-out of the construct's unit, unless that has a longer one. */

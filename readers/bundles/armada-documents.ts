@@ -3,7 +3,7 @@ import { type Fields, fieldsAt, textAt } from '../../synth/manifest';
 import { closest } from '../../synth/names';
 import type { Layer } from './model';
 import type { Located, Reading } from './reading';
-import { mergeValues } from './values';
+import { mergeValues } from '../helm/values';
 
 const TYPES = ['Manifest', 'ChartGroup', 'Chart'] as const;
 export type DocumentType = (typeof TYPES)[number];

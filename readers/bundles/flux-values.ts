@@ -4,7 +4,7 @@ import * as is from '../../synth/props';
 import { type BundleObject, textUnder } from './kustomization';
 import type { Layer } from './model';
 import type { Reading } from './reading';
-import { parseValues } from './values';
+import { parseValues } from '../helm/values';
 
 interface Reference {
   kind: string;
