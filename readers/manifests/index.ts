@@ -1,6 +1,6 @@
 // Reads other people's YAML and JSON into objects that remember where they came from.
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { SlipwayError } from '../../synth/problems';
 import { readText } from '../../synth/yaml/read';
 import { displayPath } from '../vendor/paths';
@@ -23,6 +23,7 @@ export function readObjects(path: string, projectDir: string): SourcedObject[] {
       "correct the path; a relative one starts from the project's folder",
     );
   }
+  if (kustomizationIn(dirname(full)) === full) return buildKustomization(full, projectDir);
   return statSync(full).isDirectory() ? readFolder(full, projectDir, new Set()) : readFile(full, projectDir);
 }
 
@@ -38,6 +39,10 @@ function readFolder(folder: string, projectDir: string, seen: Set<string>): Sour
   seen.add(real);
   const kustomization = kustomizationIn(folder);
   if (kustomization) return buildKustomization(kustomization, projectDir);
+  if (existsSync(join(folder, 'Chart.yaml'))) {
+    const fix = 'give it to a HelmChart, and keep it out of folders of manifests';
+    throw new SlipwayError('it is a Helm chart', fix, displayPath(folder, projectDir));
+  }
   const names = readdirSync(folder).filter((name) => !name.startsWith('.'));
   return names.sort().flatMap((name) => {
     const path = join(folder, name);

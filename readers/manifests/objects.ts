@@ -45,7 +45,7 @@ function toManifest(value: Fields, source: string): Manifest {
   if (lacking) fail(`the document has no ${lacking}`, 'add that, or move the file away if it is no manifest');
   const kind = String(value.kind);
   if (kind === 'Kustomization' && String(value.apiVersion).startsWith('kustomize.config.k8s.io/')) {
-    fail('this is a kustomization, not an object', 'give the path of its folder, and name it kustomization.yaml');
+    fail('this is a kustomization, not an object', 'name it kustomization.yaml');
   }
   const metadata = isFields(value.metadata) ? value.metadata : {};
   if (metadata.name == null || metadata.name === '') {

@@ -72,6 +72,12 @@ export function parse(text: string, name: string): YamlDocument[] {
     }
   } catch (error) {
     if (!(error instanceof yaml.YAMLException)) throw error;
+    // To YAML, `{{ x }}` is a map with a map as its key, and js-yaml gives no place for that.
+    const action = error.reason.includes('complex keys') ? text.search(/^[^#\n]*[:-] +\{\{/m) : -1;
+    if (action >= 0) {
+      const source = `${name}:${text.slice(0, action).split('\n').length}`;
+      throw new SlipwayError("bad YAML: a value starts with '{{'", 'fill the template in, or quote the value', source);
+    }
     // The exception's own message quotes the text, which could be a secret. So could the name of a tag or an alias.
     const reason = error.reason.replace(/ (!<|").*/s, '');
     const fix = reason === error.reason ? 'correct the file' : "put quotes around a value that starts with '!' or '*'";

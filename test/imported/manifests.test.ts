@@ -87,6 +87,7 @@ describe('reading', () => {
     [`${config('a')}---\nkind: Secret\n`, /^x.yaml:6: the document has no apiVersion/],
     [`${config('a')}---\na: [\n1]\nb: 'open\nc: d\n`, /^x.yaml:[79]: bad YAML/],
     ['password: *hunter2', /bad YAML: unidentified alias\n/],
+    [config('{{ .Release.Name }}'), /^x.yaml:4: bad YAML: a value starts with '\{\{'/],
     ['- a\n', /^x.yaml:1: the document is a list/],
     ['apiVersion: batch/v1\nkind: Job\nmetadata: {generateName: a-}', /give it a name in place of generateName/],
     [config('a', '  labels: {enabled: yes}\n'), /metadata.labels.enabled of the ConfigMap is not a string/],
@@ -96,6 +97,11 @@ describe('reading', () => {
     [new Uint8Array([0x61, 0x3a, 0x20, 0xe9]), /neither UTF-8 nor UTF-16/],
   ])('bad input %# is refused', (content, message) => {
     expect(() => read({ 'x.yaml': content })).toThrow(message);
+  });
+
+  test('a chart among the manifests is named as one', () => {
+    const files = { 'a.yaml': config('a'), 'web/Chart.yaml': 'apiVersion: v2\nname: web' };
+    expect(() => read(files)).toThrow(/^web: it is a Helm chart[^]*HelmChart/);
   });
 
   test.each(['https://example.com/a.yaml', 'github.com/a/b/c?ref=v1', 'git@example.com:a/b.git'])(

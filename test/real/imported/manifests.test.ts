@@ -104,6 +104,7 @@ test.each(['kustomize', 'kubectl'])('a kustomization is built by %s', (program) 
   expect(readObjects('prod', folder)).toMatchObject([
     { manifest: { metadata: { name: 'prod-a' }, data: { k: 'on' } }, source: 'prod/kustomization.yaml' },
   ]);
+  expect(readObjects('prod/kustomization.yaml', folder)).toEqual(readObjects('prod', folder));
   expect(() => readObjects('bad', folder)).toThrow(/^bad\/kustomization.yaml: kustomize cannot build it: .*gone.yaml/);
   vi.stubEnv('PATH', folder);
   expect(() => readObjects('prod', folder)).toThrow('needs kustomize or kubectl');
