@@ -6,7 +6,7 @@ import { sha256Of } from '../vendor/lock';
 import { PACKAGE_ROOT } from '../../synth/project';
 
 /** Raise it with any change to what is cached, or to how that is worked out. */
-const FORMAT_VERSION = 2;
+const FORMAT_VERSION = 3;
 /** Another release never reads what this one stored. */
 const { version: RELEASE } = require(join(PACKAGE_ROOT, 'package.json')) as { version: string };
 const LIFETIME_MS = 30 * 24 * 3600 * 1000;

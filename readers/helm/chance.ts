@@ -4,7 +4,7 @@ import { isUtf8 } from 'node:buffer';
 import type * as Bcrypt from 'bcryptjs';
 import type { Part, Template } from '../../synth/secrets/template';
 import { BASE64_RUN, cutAt, PEM_BLOCK, textOfBase64, toBase64 } from './fields';
-import { findStandIns, type Spellings } from './stand-ins';
+import { findStandIns, STAND_IN, type Spellings } from './stand-ins';
 
 /** The `value` of a part that stands for a made-up value. Its `field` is the index of that value. */
 export const MADE_UP = 'made-up';
@@ -16,6 +16,8 @@ export const BCRYPT = /\$2[abxy]\$\d\d\$[./A-Za-z0-9]{53}/g;
 const TIMESTAMP = /\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z| ?[-+]\d\d:?\d\d(?: \S+)?(?: m=\S+)?)?)?/g;
 /** None of these is a digit of base64, and '=' counts only where it is no padding. */
 const SEPARATOR = /[\s:"'@,;()<>[\]{}&?]|=(?=[\w"' ])(?<!==)/g;
+/** These are also found inside values, such as UUIDs, so they count only in the text that all versions share. */
+const JOINER = /[-/._]/g;
 const PRINTABLE = /^[\t\n\r -~]+$/;
 /** A shorter value could turn up in other text by chance. */
 const SHORTEST_DISTINCT = 8;
@@ -44,6 +46,8 @@ export class Chance {
       this.around(/\n/g, versions, whole) ??
       this.insideBase64(versions) ??
       this.aroundFixed(versions) ??
+      this.around(STAND_IN, versions, whole) ??
+      this.insideShared(versions, JOINER) ??
       whole(versions)
     );
   }
@@ -84,13 +88,17 @@ export class Chance {
     return [...this.ofText(before), { encoding: 'base64', of: this.ofText(decoded[at]!) }, ...this.ofText(after)];
   }
 
-  /** Cuts off the words and separators that all versions share, at both ends; or between values, if they line up. */
+  /** Cuts between values if their separators line up, or else only at both ends. */
   private aroundFixed(versions: Versions): Template | undefined {
-    const rows = versions.map((version) => cutAt(version, SEPARATOR));
-    const columns = columnsOf(rows);
-    if (columns?.every((column, index) => index % 2 === 0 || isFixed(column))) {
-      return columns.flatMap((column) => this.ofText(column));
-    }
+    const columns = columnsOf(versions.map((version) => cutAt(version, SEPARATOR)));
+    return columns?.every((column, index) => index % 2 === 0 || isFixed(column))
+      ? columns.flatMap((column) => this.ofText(column))
+      : this.insideShared(versions, SEPARATOR);
+  }
+
+  /** Cuts off the words and separators that all versions share, at both ends. */
+  private insideShared(versions: Versions, separator: RegExp): Template | undefined {
+    const rows = versions.map((version) => cutAt(version, separator));
     const shared = (lists: readonly string[][]): number => {
       const count = lists[0]!.findIndex((piece, index) => lists.some((list) => list[index] !== piece));
       return count < 0 ? lists[0]!.length : count;

@@ -11,9 +11,9 @@ export const CREDENTIAL = 'credential';
 export type Escape = 'url' | 'json';
 export type Spellings = ReadonlyMap<string, Part>;
 
-const STAND_IN = /Sw9Pw[0-9a-f]{27}/g;
+export const STAND_IN = /Sw9Pw[0-9a-f]{27}/g;
 /** What the second stand-in holds, by preference. A chart that cannot render with one gets the next. */
-export const FILLINGS = [`a"b\\c/d@e+f&g'h$i%j,k`, 'a"b\\c/d@e+f', 'a/d@e+f', 'a', ''];
+export const FILLINGS = [`a"b\\c/d@e+f&g'h$i%j,k-l_m.n`, 'a"b\\c/d@e+f', 'a/d@e+f', 'a', ''];
 
 export function standIn(index: number): string {
   return `Sw9Pw${sha256Of(`first ${index}`).slice(0, 27)}`;

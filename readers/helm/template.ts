@@ -7,6 +7,7 @@ import { toYaml } from '../../synth/yaml/write';
 import { objectsOf, type SourcedObject } from '../manifests/objects';
 import { complaintOf, type Outcome, runProgram } from '../manifests/programs';
 import { findHelm } from './program';
+import { STAND_IN } from './stand-ins';
 
 /** All that a render depends on, apart from the chart and Helm itself. */
 export interface Release {
@@ -31,7 +32,7 @@ export function template(path: string, release: Release, timeZone?: string): Sou
   const capabilities = ['--kube-version', kubeVersion, ...apis.flatMap((api) => ['--api-versions', api])];
   const args = ['template', name, path, '--namespace', namespace, '--include-crds', ...capabilities];
   const { ok, stdout, stderr } = runHelm(args, values, timeZone);
-  if (!ok) throw refusal(complaintOf(stderr).replaceAll(path, '.'));
+  if (!ok) throw refusal(complaintOf(stderr).replaceAll(path, '.').replace(STAND_IN, '(credential)'));
   let file = '';
   // A file in crds/ is printed as it is, so only its first document has the comment.
   return stdout.split(/^---\r?\n(?=# Source: )/m).flatMap((text) => {

@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Chance } from '#lib/readers/helm/chance';
 import { callsOf, replaceCalls, STEADY } from '#lib/readers/helm/functions';
+import { spellings, standIn } from '#lib/readers/helm/stand-ins';
 
 const base64 = (text: string) => Buffer.from(text).toString('base64');
 const random = (seed: string) => createHash('sha256').update(seed).digest('base64url').slice(0, 20);
@@ -18,6 +19,8 @@ describe('taking a field apart', () => {
   test.each([
     (one: string) => one,
     (one: string) => `postgres://shop:${one}@db/shop`,
+    (one: string) => `https://hooks.example.com/v1/${one}/send`,
+    (one: string) => `shop-${one}.example.com`,
     (one: string) => `level=debug\nkey=${one}\nagain = "${one}"\n`,
     (one: string) => `{"auth":"${base64(`robot:${one}`)}","host":"a"}`,
   ])('keeps only what is random in text %#', (text) => {
@@ -33,9 +36,21 @@ describe('taking a field apart', () => {
     expect(fill(template, ['X'])).toBe('key: X end');
   });
 
+  test('a UUID stays whole', () => {
+    const chance = new Chance(new Map());
+    expect(fill(chance.ofText(['1a-4b-c', '2d-4b-e', '3f-4b-a']), ['X'])).toBe('X');
+  });
+
+  test('a credential that touches a random value is no part of what is kept', () => {
+    const chance = new Chance(spellings(1));
+    const template = chance.ofText(RENDERS.map((render) => standIn(0) + random(render)));
+    expect(chance.values.map(String)).toEqual([RENDERS.map(random).join()]);
+    expect(template).toContainEqual({ value: 'credential', field: '0' });
+  });
+
   test('the parts always add up to each render', () => {
     const piece = fc.constantFrom(
-      ...' :="\n@/'.split(''),
+      ...' :="\n@/-.'.split(''),
       'word',
       '==',
       '2026-01-02',

@@ -167,6 +167,7 @@ describe('a credential in the values', () => {
       json: 'dict "password" .Values.p "auth" (printf "a:%s" .Values.p | b64enc) | toJson',
       users: 'htpasswd "admin" .Values.p',
       mixed: 'printf "password=%s salt=%s" .Values.p (randAlpha 12)',
+      joined: 'print .Values.p (randAlpha 12)',
     };
     const project = new ChartProject(secret('db', fields), { 'templates/d.yaml': deployment('d', 'db', CHECKSUM) });
     const objects = await withPassword(project).synced(GIVEN);
@@ -182,6 +183,7 @@ describe('a credential in the values', () => {
 
     const rotated = await project.synced('another');
     expect(dataOf(rotated, 'db').mixed).toBe(data.mixed.replace(GIVEN, 'another'));
+    expect(dataOf(rotated, 'db').joined).toBe(`another${data.joined.slice(GIVEN.length)}`);
     expect(podOf(rotated)).not.toEqual(podOf(objects));
   });
 
@@ -194,6 +196,7 @@ describe('a credential in the values', () => {
       base32: 'b32enc .Values.p',
       length: 'len .Values.p | toString',
       doubled: '.Values.p | replace "$" "$$"',
+      renamed: '.Values.p | replace "-" "_"',
       salted: 'print (randAlpha 8) .Values.p | sha1sum',
       peppered: 'print .Values.p "x" | bcrypt',
       encrypted: 'encryptAES "key" .Values.p',
@@ -203,6 +206,11 @@ describe('a credential in the values', () => {
     expect(refused.map(({ cause }) => /^data\.(\w+)/.exec(cause)![1]).sort()).toEqual(
       [...Object.keys(fields), 'hint'].sort(),
     );
+  });
+
+  test("is called one in a chart's complaint", () => {
+    const project = withPassword(new ChartProject('{{ fail (print "weak: " .Values.p) }}'));
+    expect(project.problems('helm-render')).toMatchObject([{ cause: expect.stringMatching(/weak: \(credential\)$/) }]);
   });
 
   test('is an error outside a Secret', () => {
