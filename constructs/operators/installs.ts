@@ -13,6 +13,9 @@ export interface Install extends Member {
   readonly apis: readonly string[];
 }
 
+/** By an operator's namespace, those that it is limited to. */
+type Watched = ReadonlyMap<string, readonly string[]>;
+
 const installsByScope = new WeakMap<IConstruct, Install[]>();
 
 /** Call from deferred work, so that what is deferred here comes after all that the program deferred. */
@@ -25,12 +28,13 @@ export function registerInstall(install: Install): void {
   defer(scope, () => {
     installsByScope.delete(scope);
     const objects = scope.node.findAll().filter((child) => child instanceof ApiObject);
+    const watched = new Map<string, readonly string[]>();
     for (const namespace of new Set(installs.map((other) => other.namespace))) {
       const members = installs.filter((other) => other.namespace === namespace);
       refuseTwins(members);
-      ensureGroup(members, objects);
+      watched.set(namespace, ensureGroup(members, objects));
     }
-    orderAfterOperators(installs, objects);
+    orderAfterOperators(installs, objects, watched);
   });
 }
 
@@ -47,7 +51,7 @@ function refuseTwins(members: readonly Install[]): void {
 }
 
 /** An operator brings its CRDs, so its resources wait for its Subscription. */
-function orderAfterOperators(installs: readonly Install[], objects: readonly ApiObject[]): void {
+function orderAfterOperators(installs: readonly Install[], objects: readonly ApiObject[], watched: Watched): void {
   const providers = new Map<string, Install[]>();
   for (const install of installs) {
     for (const key of [...install.apis, ...install.kinds.map(({ groupKind }) => groupKind)]) {
@@ -58,10 +62,24 @@ function orderAfterOperators(installs: readonly Install[], objects: readonly Api
     const groupKind = groupKindOf(object);
     const options = providers.get(groupKind) ?? providers.get(object.apiVersion);
     if (!options) continue;
+    const home = object.metadata.namespace;
+    const serves = ({ namespace }: Install): boolean => {
+      const targets = watched.get(namespace) ?? [];
+      return !home || targets.length === 0 || targets.includes(home);
+    };
     // An operator that is installed in several namespaces serves each from its own.
-    const { at, kinds } = options.find(({ namespace }) => namespace === object.metadata.namespace) ?? options[0]!;
+    const servers = options.filter(serves);
+    const { at, kinds, namespace } = servers.find((one) => one.namespace === home) ?? servers[0] ?? options[0]!;
     const clusterScoped = kinds.find((kind) => kind.groupKind === groupKind)?.clusterScoped;
     if (clusterScoped) mark(object, { clusterScoped });
+    if (clusterScoped === false && servers.length === 0) {
+      report(object, {
+        rule: 'unwatched-resource',
+        severity: 'warning',
+        cause: `this ${object.kind} is in ${home}, but the operator of ${pathOf(at)} watches only ${watched.get(namespace)?.join(', ')}, so nothing will act on it`,
+        fix: "move it there, or set the Subscription's targetNamespaces",
+      });
+    }
     if (Chart.of(at) !== object.chart) object.node.addDependency(at);
     else if (isInMainPhase(object) && isInMainPhase(at)) mark(object, { phase: 'after' });
   }

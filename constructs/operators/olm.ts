@@ -1,7 +1,7 @@
-import { Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { mark, type Phase } from '../../synth/ledger';
 import type { Controller } from '../resources/assumed-apis';
+import { hasOwnUnit } from '../resources/own-unit';
 import { clusterOf } from '../core/cluster';
 
 export const OLM_API = 'operators.coreos.com/v1alpha1';
@@ -17,6 +17,5 @@ export const GLOBAL_NAMESPACES: readonly (string | undefined)[] = ['olm', 'opens
  */
 export function placeIn(phase: Phase, object: IConstruct, component: IConstruct): void {
   const { gitops = 'none' } = clusterOf(component)?._settings ?? {};
-  const hasOwnUnit = component.node.id === 'Default' && Chart.isChart(component.node.scope);
-  if (gitops !== 'none' && hasOwnUnit) mark(object, { phase });
+  if (gitops !== 'none' && hasOwnUnit(component)) mark(object, { phase });
 }

@@ -21,34 +21,38 @@ export interface Member {
 /** OLM comes with a group for all namespaces in these. */
 export const NAMESPACES_WITH_GROUP: readonly string[] = ['operators', 'openshift-operators'];
 
-/** `members` are the Subscriptions of one namespace. The first one holds the group. */
-export function ensureGroup(members: readonly Member[], objects: readonly ApiObject[]): void {
+/**
+ * `members` are the Subscriptions of one namespace. The first one holds the group.
+ * Returns the namespaces that they watch; none if they watch all, or if that is not known.
+ */
+export function ensureGroup(members: readonly Member[], objects: readonly ApiObject[]): readonly string[] {
   const [first] = members;
-  if (!first) return;
+  if (!first) return [];
   const { namespace } = first;
   const [written, rival] = objects.filter(
     (object) => groupKindOf(object) === 'OperatorGroup.operators.coreos.com' && object.metadata.namespace === namespace,
   );
   if (written && rival) {
-    return refuse(rival, `${pathOf(written)} is an OperatorGroup in ${namespace} too`, 'keep one in a namespace');
+    refuse(rival, `${pathOf(written)} is an OperatorGroup in ${namespace} too`, 'keep one in a namespace');
+    return [];
   }
   if (written) {
-    checkTargets(members, targetsOf(written), pathOf(written));
-    return waitFor(written, members);
+    const targets = targetsOf(written);
+    checkTargets(members, targets, pathOf(written));
+    waitFor(written, members);
+    return targets ?? [];
   }
   if (members.some(({ existingGroup }) => existingGroup)) {
-    return checkTargets(members, NAMESPACES_WITH_GROUP.includes(namespace) ? [] : undefined, "OLM's own group");
+    checkTargets(members, NAMESPACES_WITH_GROUP.includes(namespace) ? [] : undefined, "OLM's own group");
+    return [];
   }
   const asker = members.find(({ targets }) => targets);
   const targets = asker?.targets ?? [[], [namespace]].find((some) => members.every((member) => !lacking(member, some)));
   if (!targets) {
     const modes = members.map((member) => `${member.package} supports ${member.installModes?.join(', ') ?? 'any'}`);
     const fix = 'set targetNamespaces, or give each operator a namespace of its own';
-    return refuse(
-      members.at(-1)!.at,
-      `neither all namespaces nor ${namespace} alone will do: ${modes.join('; ')}`,
-      fix,
-    );
+    refuse(members.at(-1)!.at, `neither all namespaces nor ${namespace} alone will do: ${modes.join('; ')}`, fix);
+    return [];
   }
   checkTargets(members, targets, pathOf((asker ?? first).at));
   const group = new Resource(first.at, 'group', {
@@ -59,6 +63,7 @@ export function ensureGroup(members: readonly Member[], objects: readonly ApiObj
   });
   placeIn('before', group, first.at);
   waitFor(group, members);
+  return targets;
 }
 
 function waitFor(group: ApiObject, members: readonly Member[]): void {

@@ -12,7 +12,7 @@ import {
 } from '../../readers/olm/model';
 import { entriesOf } from '../../readers/olm/validate';
 import { kindDefinedBy } from '../../synth/kinds';
-import { listAt, textAt, valueAt } from '../../synth/manifest';
+import { listAt, type Manifest, textAt, valueAt } from '../../synth/manifest';
 import { SlipwayError } from '../../synth/problems';
 
 export interface Wish {
@@ -37,6 +37,8 @@ export interface Resolved {
   /** Undefined if they are not known. */
   readonly installModes?: readonly string[];
   readonly kinds: readonly OwnedKind[];
+  /** Those of the bundle that stays installed, if it carries its objects. */
+  readonly crds?: readonly Manifest[];
   /** The channel's newest bundle, if OLM will go on to it from `startingCsv`. */
   readonly upgradesTo?: string;
 }
@@ -74,6 +76,7 @@ export function resolveWish(documents: readonly CatalogDocument[], wish: Wish, a
     startingCsv: start && nameOf(start),
     installModes: modes?.filter((mode) => others.every((other) => other.includes(mode))),
     kinds: installed.flatMap(kindsOf),
+    crds: objectsOf(installed.at(-1)!).filter(kindDefinedBy),
     upgradesTo: installed.length > 1 ? nameOf(head) : undefined,
   };
 }

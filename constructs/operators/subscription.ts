@@ -1,5 +1,6 @@
 import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
+import { BROUGHT_CRDS } from '../../synth/check/settings';
 import { attempt, declare, defer, report } from '../../synth/ledger';
 import { MANUAL_STEPS, PROVIDED_APIS } from '../../synth/model';
 import * as is from '../../synth/props';
@@ -163,6 +164,7 @@ export class OperatorSubscription extends Component<OperatorSubscriptionProps> {
       },
     });
     for (const api of [...provides, ...resolved.kinds.map((kind) => kind.api)]) declare(this, PROVIDED_APIS, api);
+    for (const crd of resolved.crds ?? []) declare(this, BROUGHT_CRDS, crd);
     if (approval === 'Manual') {
       readyWhen(subscription, MANUAL_SUBSCRIPTION);
       this.askForApproval(namespace);

@@ -1,5 +1,6 @@
 import type { IConstruct } from 'constructs';
 import { declare, topic } from '../ledger';
+import type { Manifest } from '../manifest';
 import * as is from '../props';
 
 export const DEFAULT_KUBE_VERSION = '1.34';
@@ -22,6 +23,9 @@ export const EXISTING_OBJECT = is.objectOf<ExistingObject>({
 
 /** Holds for the whole cluster of the construct that declares it. */
 export const EXISTING = topic<ExistingObject>('existing');
+
+/** A CRD that an operator will install, so that it is not among the cluster's objects. */
+export const BROUGHT_CRDS = topic<Manifest>('brought-crds');
 
 /** Props of the Cluster. */
 export interface CheckSettings {

@@ -80,6 +80,27 @@ describe('with our catalog', () => {
     expect(only(objects(), 'Thing').metadata.namespace).toBeUndefined();
   });
 
+  test("they are checked against the bundle's CRD", () => {
+    const crd: any = definition('example.com');
+    const spec = { type: 'object', properties: { size: { type: 'integer' } } };
+    crd.spec.versions[0].schema.openAPIV3Schema = { type: 'object', properties: { spec } };
+    const { platform, cluster } = subscribed({}, bundle('.', csv('1.0.0'), {}, crd));
+    new CustomResource(cluster, 'good', { manifest: { ...THING, spec: { size: 1 } } });
+    new CustomResource(cluster, 'bad', { manifest: { ...THING, spec: { sise: 1 } } });
+    expect(platform.check()).toMatchObject([{ rule: 'unknown-field', fix: 'did you mean size?' }]);
+  });
+
+  test.each([
+    [{ channel: 'own' }, 'apps', ['unwatched-resource']],
+    [{ channel: 'own' }, 'catalog', []],
+    [{ channel: 'own', targetNamespaces: ['apps'] }, 'apps', []],
+    [{}, 'apps', []],
+  ])('with %j, one in %s gives %j', (props, namespace, rules) => {
+    const { platform, cluster } = subscribed(props);
+    new CustomResource(cluster, 'thing', { namespace, manifest: THING });
+    expect(platform.check().map(({ rule }) => rule)).toEqual(rules);
+  });
+
   test('in its own unit, they go in the phase after it', () => {
     const { platform, cluster, catalog } = catalogOf(FILES, { namespace: 'olm' }, { gitops: 'flux' });
     const unit = new Unit(cluster, 'app');

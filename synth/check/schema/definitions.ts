@@ -1,4 +1,4 @@
-// Where the schema of a custom kind comes from: a CRD in the cluster, one that the user points to, or ours.
+// Where the schema of a custom kind comes from: a CRD in the cluster, one that the user points to, a bundle's, or ours.
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
 import { type Fields, fieldsAt, groupKindOf, groupOf, listAt, type Manifest, textAt } from '../../manifest';
@@ -6,6 +6,7 @@ import type { ClusterModel, Finding, Item } from '../../model';
 import { isDnsSubdomain } from '../../names';
 import { codeOf, messageOf, SlipwayError } from '../../problems';
 import { parseYaml, readText } from '../../yaml/read';
+import { BROUGHT_CRDS } from '../settings';
 import { SCHEMAS_FOLDER } from './built-in';
 
 export interface Definition {
@@ -23,6 +24,7 @@ export class Definitions {
   private readonly given = new Map<string, Fields>();
 
   constructor(cluster: ClusterModel, items: readonly Item[], findings: Finding[]) {
+    for (const { value } of cluster.declared(BROUGHT_CRDS)) if (isDefinition(value)) this.add(value);
     for (const path of cluster.settings.crds ?? []) {
       try {
         for (const crd of readDefinitions(cluster.platform.settings.projectDir, path)) this.add(crd);
