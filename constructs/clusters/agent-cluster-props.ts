@@ -3,7 +3,7 @@ import { hasReference } from '../../synth/secrets/references';
 import { COMMON_PROPS, type CommonProps } from '../core/unit';
 import { IMAGE } from '../resources/images';
 import type { Credential } from '../secrets/credential';
-import { CREDENTIAL, HOST, IGNITION } from './host-props';
+import { CREDENTIAL, HOST, IGNITION, unshown } from './host-props';
 import { NETWORK_PROPS, type NetworkProps } from './networks';
 import { CONTROL_PLANE_SIZES, type TopologyProps } from './topology';
 
@@ -83,19 +83,10 @@ export interface AgentClusterProps extends CommonProps, NetworkProps, TopologyPr
   readonly protect?: boolean;
 }
 
-const PROXY_URL = is.textThat("a URL such as 'http://proxy.example.com:3128'", (url) => /^https?:\/\/\S+$/.test(url));
+const PROXY_URL = unshown(
+  is.textThat("a URL such as 'http://proxy.example.com:3128'", (url) => /^https?:\/\/\S+$/.test(url)),
+);
 const PUBLIC_KEY = /^(ssh-|ecdsa-|sk-)\S+ [A-Za-z0-9+/]+=*( .*)?$/;
-
-/** A wrong value here may be a private key or a pull secret, so it is not shown. */
-function unshown(expected: string, test: (text: string) => boolean): is.Expectation {
-  return {
-    expected,
-    accepts: (value) => typeof value === 'string',
-    inspect: (value, name, complain) => {
-      if (!test(String(value))) complain(`${name} is not valid`, `set it to ${expected}`);
-    },
-  };
-}
 
 export const AGENT_CLUSTER_PROPS: is.Shape<AgentClusterProps> = {
   ...COMMON_PROPS,
@@ -107,18 +98,22 @@ export const AGENT_CLUSTER_PROPS: is.Shape<AgentClusterProps> = {
   baseDomain: is.required(is.hostName),
   releaseImage: IMAGE,
   imageSet: is.objectName,
-  pullSecret: is.either(
-    CREDENTIAL,
-    unshown(
-      "a Credential, a reference, or an existing Secret's name",
-      (text) => hasReference(text) || is.objectName.accepts(text),
+  pullSecret: unshown(
+    is.either(
+      CREDENTIAL,
+      is.textThat(
+        "a reference, or an existing Secret's name",
+        (text) => hasReference(text) || is.objectName.accepts(text),
+      ),
     ),
   ),
-  sshPublicKey: unshown("public keys, one a line, such as 'ssh-ed25519 AAAA...'", (keys) =>
-    keys
-      .trim()
-      .split(/\r?\n/)
-      .every((key) => PUBLIC_KEY.test(key)),
+  sshPublicKey: unshown(
+    is.textThat("public keys, one a line, such as 'ssh-ed25519 AAAA...'", (keys) =>
+      keys
+        .trim()
+        .split(/\r?\n/)
+        .every((key) => PUBLIC_KEY.test(key)),
+    ),
   ),
   proxy: is.objectOf<InstallProxy>({
     httpProxy: PROXY_URL,
@@ -126,7 +121,7 @@ export const AGENT_CLUSTER_PROPS: is.Shape<AgentClusterProps> = {
     noProxy: is.listOf(is.textThat('one domain, address or network', (entry) => /^[^\s,]+$/.test(entry))),
   }),
   ignitionOverride: IGNITION,
-  installConfigOverrides: is.fields,
+  installConfigOverrides: unshown(is.fields),
   holdInstallation: is.flag,
   lateBinding: is.flag,
   autoApprove: is.flag,

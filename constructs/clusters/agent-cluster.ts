@@ -209,6 +209,10 @@ export class AgentCluster extends Component<AgentClusterProps> {
       proxy,
       holdInstallation: holdInstallation || undefined,
     };
+    if (overrides?.pullSecret !== undefined) {
+      const cause = 'installConfigOverrides holds a pullSecret, which would be written in the clear, in an annotation';
+      this.complaint('plain-secret')(cause, 'remove it, and use the pullSecret prop');
+    }
     const annotations = overrides && { [`${AGENT_GROUP}/install-config-overrides`]: JSON.stringify(overrides) };
     return this.add(INSTALL_API, INSTALL_TYPE.kind, spec, annotations);
   }

@@ -82,6 +82,17 @@ export const MAC_ADDRESS = is.textThat("a MAC address such as '02:00:00:80:12:14
   /^[0-9a-f]{2}(:[0-9a-f]{2}){5}$/i.test(text),
 );
 
+/** For a prop whose wrong value may be a password, a private key or a pull secret. */
+export function unshown({ expected, accepts }: is.Expectation): is.Expectation {
+  return {
+    expected,
+    accepts: () => true,
+    inspect: (value, name, complain) => {
+      if (!accepts(value)) complain(`${name} is not valid`, `set it to ${expected}`);
+    },
+  };
+}
+
 export const CREDENTIAL = is.satisfying('a Credential', (value) => value instanceof Credential);
 
 /** The installer reads only version 3, and says so only when it builds the image. */
@@ -117,7 +128,7 @@ export const HOST = is.objectOf<AgentHost>({
       ),
     ),
     username: is.text,
-    password: is.either(CREDENTIAL, is.text),
+    password: unshown(is.either(CREDENTIAL, is.text)),
     secret: is.objectName,
     insecure: is.flag,
   }),

@@ -7,6 +7,7 @@ import { Resource } from '../core/resource';
 import { COMMON_PROPS, type CommonProps } from '../core/unit';
 import { assumeController } from '../resources/assumed-apis';
 import { IMAGE } from '../resources/images';
+import { expectNamespace } from '../resources/own-unit';
 import { HYPERSHIFT, NODE_POOL_API } from './apis';
 
 interface PlatformRow {
@@ -101,6 +102,7 @@ export class NodePool extends Component<NodePoolProps> {
     if (autoScaling && autoScaling.min > autoScaling.max)
       refuse('autoScaling.min is above its max', 'swap or correct them');
     if (!platform || !clusterName || !releaseImage) return;
+    expectNamespace(this, props, `the HostedCluster ${clusterName}`);
     const row: PlatformRow = PLATFORMS[platform.type];
     if (autoScaling?.min === 0 && !row.scalesToZero) {
       refuse(`autoScaling.min is 0, which only AWS and Azure allow, not ${platform.type}`, 'set it to 1 or more');

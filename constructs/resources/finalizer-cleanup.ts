@@ -13,6 +13,7 @@ import { COMMON_PROPS, type CommonProps } from '../core/unit';
 import { resourcesOf } from '../workloads/resources';
 import { containerSecurity, podSecurity } from '../workloads/security';
 import { IMAGE, SHELL_IMAGE } from './images';
+import { expectNamespace } from './own-unit';
 
 export interface FinalizerCleanupProps extends CommonProps {
   /** The name of the kind's CRD, such as `trainingjobs.sagemaker.aws.amazon.com`. */
@@ -93,6 +94,7 @@ export class FinalizerCleanup extends Component<FinalizerCleanupProps> {
     const { resource, field, states } = this.props;
     const cluster = clusterOf(this)?._settings;
     if (!resource || !field || !states) return;
+    expectNamespace(this, props, 'the stuck objects');
     const metadata = { name: shorten(`${this.name}-cleanup`), namespace: this.namespace };
     const [plural, ...group] = resource.split('.');
     const apiGroup = 'rbac.authorization.k8s.io';

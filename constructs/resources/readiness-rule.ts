@@ -2,6 +2,7 @@ import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { declare, rememberSite, report } from '../../synth/ledger';
 import { groupKindOf } from '../../synth/manifest';
+import { SlipwayError } from '../../synth/problems';
 import * as is from '../../synth/props';
 import { READINESS, type Readiness, READINESS_SHAPE } from '../../synth/readiness/rule';
 import { clusterOf } from '../core/cluster';
@@ -61,10 +62,14 @@ export class ReadinessRule extends Construct {
  * readyWhen(new Database(unit, 'orders', { spec: { size: 3 } }), { ready: { condition: 'Ready' } });
  */
 export function readyWhen<T extends Construct>(object: T, readiness: Readiness): T {
+  if (!Construct.isConstruct(object)) {
+    throw new SlipwayError('the first argument of readyWhen is not a construct', 'pass the ApiObject that it is for');
+  }
   const complain: is.Complain = (cause, fix) => report(object, { rule: 'invalid-prop', cause, fix });
   const target = ApiObject.isApiObject(object) ? object : object.node.defaultChild;
   if (!target || !ApiObject.isApiObject(target)) {
-    complain('readyWhen was given a construct that is not one object', 'pass an ApiObject, or use a ReadinessRule');
+    const fix = "pass an ApiObject, set a CustomResource's readiness prop, or use a ReadinessRule";
+    complain('readyWhen was given a construct that is not an ApiObject', fix);
   } else if (is.verify(is.required(is.objectOf(READINESS_SHAPE)), readiness, 'readiness', complain)) {
     declare(target, READINESS, { readiness });
   }

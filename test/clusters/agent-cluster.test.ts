@@ -292,3 +292,21 @@ describe('a NodePool', () => {
     expect(errorsOf(pool(props))).toMatchObject([{ cause: expect.stringContaining(cause) }]),
   );
 });
+
+test.each([
+  { proxy: { httpProxy: 'user:90417@proxy:3128' } },
+  { hosts: [{ ...host(1), bmc: { address: 'ipmi://192.0.2.100', username: 'admin', password: 90417 } }] },
+  { installConfigOverrides: { pullSecret: '90417' } },
+  { installConfigOverrides: '{"pullSecret":"90417"}' },
+])('a secret in the wrong place is refused, and not shown: %j', (props) => {
+  const { causes } = install({ ...SINGLE, ...props });
+  expect(causes()).toContainEqual(expect.stringContaining(Object.keys(props)[0]!));
+  expect(causes().join()).not.toContain('90417');
+});
+
+test('a pool warns of a namespace that only its id names', () => {
+  const { platform, cluster } = newCluster();
+  new NodePool(cluster, 'stray', { ...POOL, replicas: 1 });
+  new NodePool(cluster, 'placed', { ...POOL, replicas: 1, namespace: 'clusters' });
+  expect(platform.check()).toMatchObject([{ path: 'dev/stray', rule: 'assumed-namespace', severity: 'warning' }]);
+});

@@ -1,5 +1,5 @@
 import { JsonPatch, Testing } from 'cdk8s';
-import { CustomResource, FinalizerCleanup } from 'cdk8s-slipway';
+import { CustomResource, FinalizerCleanup, readyWhen } from 'cdk8s-slipway';
 import { describe, expect, test } from 'vitest';
 import { scratchDir, writeFiles } from '../support/project';
 import { errorsOf, newCluster, objectsIn, only } from '../support/render';
@@ -108,4 +108,17 @@ describe('FinalizerCleanup', () => {
       { rule: 'invalid-prop', cause: expect.stringContaining(Object.keys(change)[0]) },
     ]);
   });
+});
+
+test('a clean-up warns of a namespace that only its id names', () => {
+  const { platform, cluster } = newCluster();
+  new FinalizerCleanup(cluster, 'stuck', { resource: 'things.example.com', field: 'status.phase', states: ['Failed'] });
+  expect(platform.check()).toMatchObject([{ rule: 'assumed-namespace', severity: 'warning' }]);
+});
+
+test('readyWhen says what it takes', () => {
+  expect(() => readyWhen(undefined as any, { ready: 'exists' })).toThrow('is not a construct');
+  const { platform, cluster } = newCluster({ apis });
+  readyWhen(new CustomResource(cluster, 'one', { manifest: THING }), { ready: 'exists' });
+  expect(errorsOf(platform)).toMatchObject([{ fix: expect.stringContaining('readiness prop') }]);
 });
