@@ -94,3 +94,13 @@ test('problems come in one order, once each', () => {
   };
   expect(problems(['b', 'a'])).toEqual(['dev/a/o0', 'dev/b/o0']);
 });
+
+test.each([
+  [{}, [{ rule: 'missing-secret', severity: 'warning' }]],
+  [{ existing: [{ kind: 'Secret', name: 'site' }] }, []],
+])('the TLS Secret of an Ingress, in a cluster with %j, gives %j', (props, problems) => {
+  const { platform, cluster } = newCluster(props);
+  const spec = { tls: [{ secretName: 'site' }], rules: [{ host: 'a.example.com' }] };
+  new Raw(new Unit(cluster, 'web'), object('networking.k8s.io/v1', 'Ingress', 'web', { spec }));
+  expect(platform.check()).toMatchObject(problems);
+});

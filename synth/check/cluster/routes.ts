@@ -1,4 +1,4 @@
-// Whether each route leads to a Service and one of its ports.
+// Whether each route leads to a Service and one of its ports, and each Ingress has its certificate.
 import { type Fields, fieldsAt, listAt, textAt, valueAt } from '../../manifest';
 import type { Item } from '../../model';
 import type { Inventory } from './inventory';
@@ -65,6 +65,19 @@ export function checkRoutes(inventory: Inventory): void {
         for (const backend of read(route.manifest.spec)) checkBackend(inventory, route, backend);
       }
     }
+  }
+  for (const route of inventory.all('Ingress')) checkCertificates(inventory, route);
+}
+
+/** A controller that lacks the Secret goes on with a certificate of its own, which browsers refuse. */
+function checkCertificates(inventory: Inventory, route: Item): void {
+  const {
+    spec,
+    metadata: { namespace = '' },
+  } = route.manifest;
+  for (const tls of listAt(spec, 'tls')) {
+    const name = textAt(tls, 'secretName');
+    if (name) inventory.resolve(route, { kind: 'Secret', namespace, name }, 'missing-secret', 'ends TLS with', true);
   }
 }
 
