@@ -67,9 +67,17 @@ export function groupOf({ apiVersion }: { readonly apiVersion: string }): string
 
 /** `Deployment.apps`, or `Secret` in the core group. Versions of a group address the same stored object. */
 export function groupKindOf(manifest: { readonly apiVersion: string; readonly kind: string }): string {
+  const { apiVersion, kind } = manifest;
+  const last = lastGroupKinds.get(kind);
+  if (last?.apiVersion === apiVersion) return last.groupKind;
   const group = groupOf(manifest);
-  return group ? `${manifest.kind}.${group}` : manifest.kind;
+  const groupKind = group ? `${kind}.${group}` : kind;
+  lastGroupKinds.set(kind, { apiVersion, groupKind });
+  return groupKind;
 }
+
+/** Most steps ask for each object's, and a string that is used again need not be built and hashed again. */
+const lastGroupKinds = new Map<string, { readonly apiVersion: string; readonly groupKind: string }>();
 
 /** `Kind/namespace/name`, as messages name an object. */
 export function labelOf({ kind, metadata: { namespace, name } }: Manifest): string {

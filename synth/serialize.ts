@@ -48,13 +48,14 @@ function fileNames(items: readonly Item[]): Map<string, Item> {
   for (const item of items) {
     const { kind, metadata } = item.manifest;
     const stem = shorten(`${kind}-${metadata.name}`.toLowerCase().replace(/[^a-z0-9.-]+/g, '-'), LONGEST_STEM);
-    rivals.set(stem, [...(rivals.get(stem) ?? []), item]);
+    if (!rivals.get(stem)?.push(item)) rivals.set(stem, [item]);
   }
   const named = new Map<string, Item>();
   for (const [stem, group] of rivals) {
-    const atHome = group.filter(({ manifest, unit }) => manifest.metadata.namespace === unit.namespace);
+    const claimants =
+      group.length === 1 ? group : group.filter(({ manifest, unit }) => manifest.metadata.namespace === unit.namespace);
     for (const item of group) {
-      const keepsStem = !item.traits.oneOfMany && (group.length === 1 || (atHome.length === 1 && atHome[0] === item));
+      const keepsStem = claimants.length === 1 && claimants[0] === item && !item.traits.oneOfMany;
       // No stem holds '_', so a hashed name cannot meet a plain one.
       named.set(keepsStem ? `${stem}.yaml` : `${stem}_${shortHash(identityOf(item.manifest))}.yaml`, item);
     }

@@ -11,52 +11,66 @@ const NEEDS_ESCAPE = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 const LONGEST_SIMPLE_KEY = 1000;
 const LEADING_KEYS = ['apiVersion', 'kind', 'metadata'];
 
+/** Objects repeat the same keys and values, so each is worked out once. */
+const KEPT_SPELLINGS = 20_000;
+const keySpellings = new Map<string, string>();
+const valueSpellings = new Map<string, string>();
+/** A line break and the indentation, by depth. */
+const breaks = ['\n'];
+
 /** One YAML document with sorted keys, which Kubernetes reads back as the same values. */
 export function toYaml(document: object): string {
-  const keys = sortedKeys(document);
-  const ordered = [
-    ...LEADING_KEYS.filter((key) => key in document),
-    ...keys.filter((key) => !LEADING_KEYS.includes(key)),
-  ];
-  return `---\n${mapping(document as Fields, ordered, '', '') || '{}\n'}`;
+  const keys = LEADING_KEYS.filter((key) => key in document);
+  for (const key of sortedKeys(document)) if (!LEADING_KEYS.includes(key)) keys.push(key);
+  return `---${mapping(document as Fields, keys, '\n', 0) || '\n{}'}\n`;
 }
 
-/** `lead` goes before the first key, and `indent` before the others. */
-function mapping(fields: Fields, keys: readonly string[], lead: string, indent: string): string {
+function breakAt(depth: number): string {
+  return (breaks[depth] ??= `\n${'  '.repeat(depth)}`);
+}
+
+/** `lead` goes before the first key. Empty if there is none. */
+function mapping(fields: Fields, keys: readonly string[], lead: string, depth: number): string {
   let text = '';
   for (const key of keys) {
     const value = fields[key];
     if (value === undefined) continue;
-    const name = isPlain(key) ? key : quoted(key);
-    text += `${text ? indent : lead}${name.length > LONGEST_SIMPLE_KEY ? `? ${name}\n${indent}` : name}:`;
-    if (Array.isArray(value)) {
-      text += value.length > 0 ? `\n${sequence(value, `${indent}  `, `${indent}  `)}` : ' []\n';
-    } else if (isFields(value)) {
-      const body = mapping(value, sortedKeys(value), `${indent}  `, `${indent}  `);
-      text += body ? `\n${body}` : ' {}\n';
-    } else {
-      text += ` ${scalar(value, indent)}\n`;
-    }
+    text +=
+      (text === '' ? lead : breakAt(depth)) +
+      (keySpellings.get(key) ?? spellKey(key, depth)) +
+      node(value, breakAt(depth + 1), depth);
   }
   return text;
 }
 
-function sequence(list: readonly unknown[], lead: string, indent: string): string {
+function sequence(list: readonly unknown[], lead: string, depth: number): string {
   let text = '';
-  for (const value of list) {
-    const dash = `${text ? indent : lead}- `;
-    if (Array.isArray(value)) text += sequence(value, dash, `${indent}  `) || `${dash}[]\n`;
-    else if (isFields(value)) text += mapping(value, sortedKeys(value), dash, `${indent}  `) || `${dash}{}\n`;
-    else text += `${dash}${scalar(value, indent)}\n`;
-  }
+  for (const value of list) text += `${text === '' ? lead : breakAt(depth)}-${node(value, ' ', depth)}`;
   return text;
 }
 
-function scalar(value: unknown, indent: string): string {
-  if (typeof value === 'number' || typeof value === 'boolean' || typeof value === 'bigint') return String(value);
-  if (typeof value !== 'string') return 'null';
-  if (isPlain(value)) return value;
-  return (value.includes('\n') && block(value, indent)) || quoted(value);
+/** What follows a key's colon or a dash at `depth`. */
+function node(value: unknown, lead: string, depth: number): string {
+  if (typeof value === 'string') return valueSpellings.get(value) ?? spellValue(value, depth);
+  if (Array.isArray(value)) return sequence(value, lead, depth + 1) || ' []';
+  if (isFields(value)) return mapping(value, sortedKeys(value), lead, depth + 1) || ' {}';
+  return typeof value === 'number' || typeof value === 'boolean' || typeof value === 'bigint' ? ` ${value}` : ' null';
+}
+
+function spellKey(key: string, depth: number): string {
+  const name = isPlain(key) ? key : quoted(key);
+  return name.length > LONGEST_SIMPLE_KEY ? `? ${name}${breakAt(depth)}:` : keep(keySpellings, key, `${name}:`);
+}
+
+function spellValue(value: string, depth: number): string {
+  if (value.includes('\n')) return ` ${block(value, '  '.repeat(depth)) ?? quoted(value)}`;
+  return keep(valueSpellings, value, ` ${isPlain(value) ? value : quoted(value)}`);
+}
+
+function keep(spellings: Map<string, string>, text: string, spelling: string): string {
+  if (spellings.size >= KEPT_SPELLINGS) spellings.clear();
+  spellings.set(text, spelling);
+  return spelling;
 }
 
 function isPlain(text: string): boolean {
