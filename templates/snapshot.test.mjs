@@ -6,7 +6,7 @@ import { platform } from '../lib/main.js';
 
 const file = new URL('snapshot.txt', import.meta.url);
 
-test('the output matches the snapshot', () => {
+await test('the output matches the snapshot', () => {
   const output = [...platform.render()]
     .map(([path, text]) => `# ${path}\n${/^kind: (Sealed)?Secret$/m.test(text) ? '(a secret)\n' : text}`)
     .join('\n');

@@ -2,6 +2,7 @@ import { Chart } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { mapStrings, stringsIn } from '../../readers/helm/fields';
 import type { RemoteChart } from '../../readers/vendor/lock';
+import { secondsOf } from '../../synth/duration';
 import { GATE_ANNOTATION } from '../../synth/gitops/argo-health';
 import { CLUSTER_LABEL } from '../../synth/gitops/plan';
 import { toolNamespaceOf } from '../../synth/gitops/settings';
@@ -66,7 +67,7 @@ export class HelmRelease extends Component<HelmReleaseProps> {
     super(scope, id, props, SHAPE);
     const { chart, timeout } = this.props;
     this.releaseName = releaseNameOf(this, this.name, this.props.releaseName);
-    this.seconds = Math.ceil(timeout?.toSeconds({ integral: false }) ?? DEFAULT_TIMEOUT_SECONDS);
+    this.seconds = secondsOf(timeout) ?? DEFAULT_TIMEOUT_SECONDS;
     if (timeout) extendTimeout(Chart.of(this), timeout);
     const remote = chart && remoteChart(this, { ...this.props, chart }, props);
     const values = attempt(this, 'invalid-values', () => valuesOf(this, this.props));

@@ -15,9 +15,9 @@ import { SlipwayError } from '../../synth/problems';
 
 const MIB = 2 ** 20;
 /** In base64 this still fits the annotation of a client-side apply, so any tool can apply it. */
-export const PART_BYTES = 140 * 1024;
+const PART_BYTES = 140 * 1024;
 export const BUNDLE_LIMIT = 16 * MIB;
-export const CATALOG_LIMIT = 48 * MIB;
+const CATALOG_LIMIT = 48 * MIB;
 
 export interface Part {
   /** What it is a part of, for its ConfigMap's name. */

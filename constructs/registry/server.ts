@@ -1,10 +1,11 @@
 // The StatefulSet of a registry that we run, and what it mounts.
+import { secondsOf } from '../../synth/duration';
 import { declare } from '../../synth/ledger';
 import type { Fields } from '../../synth/manifest';
 import { CONFIG_HASH, configHashOf, OWN_WORKLOAD } from '../../synth/workloads/restart';
 import { Resource } from '../core/resource';
 import { storageClassOf } from '../core/storage';
-import { addDisruptionBudget, secondsOf } from '../workloads/companions';
+import { addDisruptionBudget } from '../workloads/companions';
 import { placementOf, spreadOf } from '../workloads/placement';
 import { resourcesOf } from '../workloads/resources';
 import { containerSecurity, podSecurity } from '../workloads/security';

@@ -1,4 +1,5 @@
 import type { Duration } from 'cdk8s';
+import { secondsOf } from '../../synth/duration';
 import { namesHost, parseImage } from '../../synth/images/reference';
 import { isHostName } from '../../synth/names';
 import * as is from '../../synth/props';
@@ -35,7 +36,7 @@ const USERNAME = is.textThat("a user's name with no ':' or space", (name) => /^[
 const ORIGIN = is.textThat("a URL such as 'https://host.example.com', with no path or password", isOrigin);
 const SPAN = is.satisfying(
   'a cdk8s Duration above zero, such as Duration.hours(1)',
-  (value) => is.duration.accepts(value) && (value as Duration).toSeconds({ integral: false }) > 0,
+  (value) => is.duration.accepts(value) && secondsOf(value as Duration) > 0,
 );
 
 /** The usual complaint shows the value, which here may be a password that was written out. */

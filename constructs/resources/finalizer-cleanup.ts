@@ -1,6 +1,7 @@
 import type { Duration } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { DEFAULT_KUBE_VERSION } from '../../synth/check/settings';
+import { secondsOf } from '../../synth/duration';
 import { isBuiltInGroup } from '../../synth/kinds';
 import type { Fields } from '../../synth/manifest';
 import { isDnsSubdomain, shorten } from '../../synth/names';
@@ -112,7 +113,7 @@ export class FinalizerCleanup extends Component<FinalizerCleanupProps> {
       roleRef: { apiGroup, kind: 'Role', name: metadata.name },
       subjects: [{ kind: 'ServiceAccount', ...metadata }],
     });
-    const graceSeconds = Math.ceil(this.props.grace?.toSeconds({ integral: false }) ?? 30);
+    const graceSeconds = secondsOf(this.props.grace) ?? 30;
     const select = [...new Set(states)]
       .map((state) => `{range .items[?(@.${field}=="${state}")]}{.metadata.name}/{.metadata.uid}{"\\n"}{end}`)
       .join('');

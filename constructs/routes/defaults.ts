@@ -101,7 +101,7 @@ export function exclusive(object: is.Expectation, ...groups: readonly (readonly 
 
 const OBJECT_NAME = is.objectOf<ObjectName>({ name: is.required(is.objectName), namespace: is.required(is.dnsLabel) });
 
-export const LISTENER_NAME = is.textThat("a name of letters, digits, '-' and '.'", (name) => /^[\w.-]+$/.test(name));
+const LISTENER_NAME = is.textThat("a name of letters, digits, '-' and '.'", (name) => /^[\w.-]+$/.test(name));
 export const TLS = is.either(is.flag, exclusive(TLS_FIELDS, ['issuer', 'secret', 'certificate']));
 
 export const ROUTE_DEFAULTS: is.Shape<RouteDefaults> = {

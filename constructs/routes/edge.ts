@@ -30,7 +30,7 @@ export interface Shared {
   readonly object?: ApiObject;
 }
 
-export const GATEWAY_KIND = 'Gateway.gateway.networking.k8s.io';
+const GATEWAY_KIND = 'Gateway.gateway.networking.k8s.io';
 const ASSUMED_GATEWAY: ObjectName = { name: 'gateway', namespace: 'gateway' };
 
 export function edgeOf(site: Site, at: Construct): Edge | undefined {

@@ -2,6 +2,7 @@
 import { isIP } from 'node:net';
 import { Duration } from 'cdk8s';
 import type { IConstruct } from 'constructs';
+import { secondsOf } from '../../synth/duration';
 import { isHostName } from '../../synth/names';
 import * as is from '../../synth/props';
 import { exclusive, TLS, type TlsOptions } from './defaults';
@@ -153,10 +154,6 @@ export function bytesOf(size: string): number {
   if (!digits) return Infinity;
   const power = unit ? 'KMGT'.indexOf(unit[0]!.toUpperCase()) + 1 : 0;
   return Number(digits) * (unit.endsWith('i') ? 1024 : 1000) ** power;
-}
-
-export function secondsOf(duration: Duration): number {
-  return Math.ceil(duration.toSeconds({ integral: false }));
 }
 
 function isRange(text: string): boolean {

@@ -2,6 +2,7 @@
 import { isIPv4 } from 'node:net';
 import type { Construct } from 'constructs';
 import { EXISTING } from '../../synth/check/settings';
+import { secondsOf } from '../../synth/duration';
 import { declare } from '../../synth/ledger';
 import { shorten } from '../../synth/names';
 import { inlineCode } from '../../synth/text';
@@ -13,7 +14,6 @@ import {
   type ExposeOptions,
   type ForwardAuth,
   type RoutePath,
-  secondsOf,
   type TrafficOptions,
 } from './options';
 import type { Auth, Plan, Rule, Tls } from './plan';

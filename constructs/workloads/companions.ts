@@ -1,6 +1,7 @@
 // Objects that go with a set of pods.
 import type { Duration } from 'cdk8s';
 import type { Construct } from 'constructs';
+import { secondsOf } from '../../synth/duration';
 import { mark, report } from '../../synth/ledger';
 import * as is from '../../synth/props';
 import { Resource } from '../core/resource';
@@ -73,11 +74,6 @@ export const METRICS_OPTIONS = is.objectOf<MetricsOptions>({
   interval: is.duration,
   labels: LABELS,
 });
-
-/** Whole seconds, rounded up. */
-export function secondsOf(duration: Duration | undefined): number | undefined {
-  return duration && Math.ceil(duration.toSeconds({ integral: false }));
-}
 
 /** It is left out, with a note, where the cluster lacks the API. The Service must carry `selector` as labels. */
 export function addServiceMonitor(

@@ -1,7 +1,7 @@
 import { Duration } from 'cdk8s';
+import { secondsOf } from '../../synth/duration';
 import { parseImage } from '../../synth/images/reference';
 import * as is from '../../synth/props';
-import { secondsOf } from './companions';
 import { ENV, ENV_SOURCES, type EnvSource, type EnvValue, POD_TEXT, type PodText } from './env';
 import { type PlusPart, plusPart } from './objects';
 import { type Ports, PORTS } from './ports';

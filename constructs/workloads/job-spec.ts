@@ -1,7 +1,7 @@
 import { Duration } from 'cdk8s';
+import { secondsOf } from '../../synth/duration';
 import type { Fields } from '../../synth/manifest';
 import * as is from '../../synth/props';
-import { secondsOf } from './companions';
 import type { Pod } from './pod';
 
 export interface RunProps {

@@ -1,4 +1,5 @@
 import type { Construct } from 'constructs';
+import { secondsOf } from '../../synth/duration';
 import { report } from '../../synth/ledger';
 import { type Fields, fieldsAt, listAt, textAt } from '../../synth/manifest';
 import { shorten, shortHash } from '../../synth/names';
@@ -7,7 +8,7 @@ import { clusterOf } from '../core/cluster';
 import { Resource } from '../core/resource';
 import { pullSecretFor } from '../registry/pull-secret';
 import { addAccess } from './access';
-import { secondsOf, type Subject } from './companions';
+import { type Subject } from './companions';
 import { type Containers, type HelperProps, lifecycleOf, type ListenerProps, type SidecarProps } from './container';
 import { Contents } from './contents';
 import { Environment, envSourceOf } from './env';

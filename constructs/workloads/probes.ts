@@ -1,9 +1,10 @@
 import type { Duration } from 'cdk8s';
 import type { IConstruct } from 'constructs';
+import { secondsOf } from '../../synth/duration';
 import { report } from '../../synth/ledger';
 import type { Fields } from '../../synth/manifest';
 import * as is from '../../synth/props';
-import { secondsOf, URL_PATH } from './companions';
+import { URL_PATH } from './companions';
 import { escapeExpansion } from './env';
 import { isPlusPart, type PlusPart, plusPart, renderPlus } from './objects';
 import { isTcp, type NamedPort, PORT_NAME } from './ports';

@@ -3,7 +3,7 @@ import type { IConstruct } from 'constructs';
 import type { Fields } from '../../synth/manifest';
 import { flavorOf } from '../core/inherited';
 
-export const DEFAULT_USER = 1000;
+const DEFAULT_USER = 1000;
 const FIRST_UNPRIVILEGED_PORT = 1024;
 
 export interface PodIdentity {

@@ -5,7 +5,7 @@ export type Files = ReadonlyMap<string, Buffer>;
 
 const MIB = 2 ** 20;
 export const MAX_BYTES = 256 * MIB;
-export const MAX_ENTRIES = 50_000;
+const MAX_ENTRIES = 50_000;
 
 /** What may still be read. Archives inside an archive share one, so that nesting multiplies nothing. */
 export class Budget {

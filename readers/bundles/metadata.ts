@@ -5,7 +5,7 @@ import * as is from '../../synth/props';
 import { isSet, type Located, NO_EQUIVALENT, type Reading } from './reading';
 
 export const METADATA_FILE = 'metadata.yaml';
-export const NODE_ROLES = ['controller', 'worker'] as const;
+const NODE_ROLES = ['controller', 'worker'] as const;
 export type NodeRole = (typeof NODE_ROLES)[number];
 export type NodeLabels = Readonly<Record<NodeRole, Readonly<Record<string, string>>>>;
 

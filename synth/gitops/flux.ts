@@ -18,7 +18,7 @@ import {
 import { isSshUrl, withScheme } from './repository';
 import { toolNamespaceOf } from './settings';
 
-export const FLUX_SOURCE = 'slipway';
+const FLUX_SOURCE = 'slipway';
 export const FLUX_REPO_SECRET = 'slipway-git';
 
 export function wireFlux(cluster: ClusterModel): Wiring {

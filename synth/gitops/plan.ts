@@ -1,6 +1,7 @@
 // What both tools need to know about a unit: its names, its paths and its options.
 import { JsonPatch } from 'cdk8s';
 import { posix } from 'node:path';
+import { secondsOf } from '../duration';
 import { groupOf, type Manifest, mergePatch } from '../manifest';
 import type { ClusterModel, UnitModel } from '../model';
 import { shorten } from '../names';
@@ -50,10 +51,8 @@ export function policyOf({ settings: { sync: defaults } }: ClusterModel, own: Sy
 }
 
 export function timeoutOf(cluster: ClusterModel, unit: UnitModel): number {
-  const seconds = (options?: SyncOptions): number | undefined =>
-    options?.timeout && Math.ceil(options.timeout.toSeconds({ integral: false }));
-  const general = seconds(cluster.settings.sync) ?? DEFAULT_TIMEOUT_SECONDS;
-  return seconds(unit.sync) ?? Math.max(general, readinessTimeout(cluster, unit.items) ?? 0);
+  const general = secondsOf(cluster.settings.sync?.timeout) ?? DEFAULT_TIMEOUT_SECONDS;
+  return secondsOf(unit.sync.timeout) ?? Math.max(general, readinessTimeout(cluster, unit.items) ?? 0);
 }
 
 export type Ignored = IgnoredFields & { readonly group: string };

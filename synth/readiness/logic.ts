@@ -37,7 +37,7 @@ export interface KindRules {
 }
 
 export const VARIANT_ANNOTATION = 'slipway/readiness';
-export const STALE: Check = { op: 'stale' };
+const STALE: Check = { op: 'stale' };
 export const EXISTS: Rule = { progressing: [], failed: [], ready: { op: 'all', checks: [] } };
 
 export function compile({ ready, failed = [], progressing = [], observedGeneration }: Readiness): Rule {
@@ -78,12 +78,12 @@ function leavesOf(check: Check): Check[] {
   return 'checks' in check ? check.checks.flatMap(leavesOf) : 'check' in check ? leavesOf(check.check) : [check];
 }
 
-export function readsStatus(check: Check): boolean {
+function readsStatus(check: Check): boolean {
   return leavesOf(check).some((leaf) => !('path' in leaf) || leaf.path[0] === 'status');
 }
 
 /** The type of the condition whose message says most about a check. */
-export function topicOf(check: Check): string | undefined {
+function topicOf(check: Check): string | undefined {
   return leavesOf(check).find((leaf) => leaf.op === 'condition')?.type;
 }
 

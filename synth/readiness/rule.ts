@@ -74,7 +74,7 @@ export function keysOf(field: FieldTest['field']): readonly string[] {
   return typeof field === 'string' ? field.split('.') : field;
 }
 
-export const FIELD_PATH = is.satisfying(
+const FIELD_PATH = is.satisfying(
   `a path below ${ROOTS.join(', ')}, such as 'status.phase', that leads through no list`,
   (field) => {
     const keys: unknown = typeof field === 'string' && !/[[\]\s]/.test(field) ? field.split('.') : field;

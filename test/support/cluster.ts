@@ -4,7 +4,7 @@ import { chmodSync, existsSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { must, type Project, ROOT, run } from './project';
+import { must, type Project, readTree, ROOT, run } from './project';
 
 /** Every name under it leads to the ingress controller, which has a trusted certificate for it. */
 export const DOMAIN = process.env.TEST_DOMAIN ?? 'cluster.test';
@@ -87,9 +87,14 @@ export function deleteNamespaces(...names: string[]) {
   kubectl(['delete', 'namespace', ...names, '--ignore-not-found', '--wait=false']);
 }
 
-/** The manual steps of `_bootstrap/README.md`, for a project whose output is committed. */
+const bootstrapped = new Set<string>();
+
+/** The manual steps of `_bootstrap/README.md`, for a project whose output is committed. Again only if they change. */
 export function bootstrapArgo(project: Project, cluster: string) {
   const folder = project.path(`dist/${cluster}/_bootstrap`);
+  const state = JSON.stringify([folder, ...readTree(folder)]);
+  if (bootstrapped.has(state)) return;
+  bootstrapped.add(state);
   kubectl([
     'patch',
     'configmap',
@@ -117,6 +122,7 @@ export function synced(name: string, commit?: string) {
 
 /** Removes a cluster's Applications at once, and leaves their objects. */
 export function forgetArgo(cluster: string) {
+  bootstrapped.clear();
   const select = ['application', '-n', 'argocd', '-l', `slipway/cluster=${cluster}`];
   run('kubectl', ['delete', 'application', '-n', 'argocd', `${cluster}.root`, '--ignore-not-found']);
   for (const name of kubectl(['get', ...select, '-o', 'name'])

@@ -74,6 +74,8 @@ export class Project {
     XDG_CONFIG_HOME: scratchDir(),
     SOPS_AGE_KEY: undefined,
     SOPS_AGE_KEY_FILE: undefined,
+    // It slows each start of Node.
+    NODE_EXTRA_CA_CERTS: undefined,
   };
 
   constructor(program?: string) {

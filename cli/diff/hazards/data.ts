@@ -30,7 +30,7 @@ const STATELESS_GROUPS = new Set([
   'traefik.io',
 ]);
 
-export function holdsData(manifest: Manifest): boolean {
+function holdsData(manifest: Manifest): boolean {
   return Object.hasOwn(CONTENTS, groupKindOf(manifest));
 }
 

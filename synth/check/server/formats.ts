@@ -48,7 +48,7 @@ export function between(min: number, max: number): Format {
   return format('out-of-range', `a number from ${min} to ${max}`, (value: number) => value >= min && value <= max);
 }
 
-export function atLeast(min: number): Format {
+function atLeast(min: number): Format {
   return format('out-of-range', `${min} or more`, (value: number) => value >= min);
 }
 

@@ -47,11 +47,10 @@ function installInto(folder: string, project: Project) {
   fs.symlinkSync('../cdk8s-cli/bin/cdk8s', join(folder, 'node_modules/.bin/cdk8s'));
 }
 
+// Both pipelines call one script, which alone knows the layout.
 describe.each([
   ['github', 'the same'],
   ['gitlab', 'a separate'],
-  ['github', 'a separate'],
-  ['gitlab', 'the same'],
 ])('%s, with dist/ in %s repository', (ci, layout) => {
   test('publishes, checks a change of the program alone, and takes two releases at once', async () => {
     const [project, origin] = [new Project(PROGRAM), bareRepository()];
