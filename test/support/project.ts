@@ -35,6 +35,8 @@ export interface RunOptions {
   cwd?: string;
   input?: string | Uint8Array;
   env?: Record<string, string | undefined>;
+  /** For `runAsync`: called when the program first writes to standard error. */
+  onFirstProgress?: () => void;
 }
 
 export function run(program: string, args: string[], { env, ...options }: RunOptions = {}) {
@@ -49,12 +51,13 @@ export function run(program: string, args: string[], { env, ...options }: RunOpt
 }
 
 /** As `run`, but servers in the test's own process keep answering. */
-export function runAsync(program: string, args: string[], { env, input, cwd }: RunOptions = {}) {
+export function runAsync(program: string, args: string[], { env, input, cwd, onFirstProgress }: RunOptions = {}) {
   return new Promise<ReturnType<typeof run>>((done, fail) => {
     const child = spawn(program, args, { cwd, env: { ...process.env, ...env } });
     let [stdout, stderr] = ['', ''];
     child.stdout.setEncoding('utf8').on('data', (chunk) => (stdout += chunk));
     child.stderr.setEncoding('utf8').on('data', (chunk) => (stderr += chunk));
+    if (onFirstProgress) child.stderr.once('data', onFirstProgress);
     child.on('error', fail).on('close', (status) => done({ status, stdout, stderr }));
     child.stdin.on('error', () => {}).end(input);
   });

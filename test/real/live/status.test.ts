@@ -24,11 +24,13 @@ function projectOf(cluster: string, props: string, repo?: string) {
   return { project, release };
 }
 
-test('status --watch follows an Argo CD rollout, and names the unit and the reason when an image is missing', () => {
+test('status --watch follows an Argo CD rollout, and names the unit and the reason when an image is missing', async () => {
   const { project, release } = projectOf(name, "gitops: 'argocd'");
   release('localhost/busybox:test');
-  bootstrapArgo(project, name);
-  const followed = project.slipway(['status', '--watch', '--timeout', '5m']);
+  // The rollout starts once the watch has shown its first state.
+  const followed = await project.slipwayAsync(['status', '--watch', '--timeout', '5m'], {
+    onFirstProgress: () => bootstrapArgo(project, name),
+  });
   expect(followed, followed.stderr).toMatchObject({
     status: 0,
     stdout: expect.stringContaining('3 of 3 units ready (100%), according to Argo CD'),
