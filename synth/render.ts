@@ -17,6 +17,7 @@ interface MetadataInternals {
 }
 
 const NOT_PLAIN = Symbol('not plain');
+const OWN_METADATA = new Set(['annotations', 'finalizers', 'labels', 'name', 'namespace', 'ownerReferences']);
 const STOCK_RESOLVERS = new App().resolvers.length;
 
 /** What `object.toJson()` gives. */
@@ -46,7 +47,11 @@ function plainMetadata({ node, metadata }: ApiObject): Metadata | undefined {
     ownerReferences,
   } = metadata as unknown as MetadataInternals;
   if (!more || !labels || !annotations || !finalizers || !ownerReferences) return undefined;
-  const copied = copy({ ...more, name, namespace, labels, annotations, finalizers, ownerReferences }, true);
+  const given: Fields = { annotations, labels, name, namespace };
+  if (finalizers.length > 0) given.finalizers = finalizers;
+  if (ownerReferences.length > 0) given.ownerReferences = ownerReferences;
+  for (const key in more) if (!OWN_METADATA.has(key)) given[key] = more[key];
+  const copied = copyFields(given, true);
   return copied === NOT_PLAIN ? undefined : (copied as Metadata);
 }
 

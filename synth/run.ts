@@ -8,6 +8,7 @@ import { flatten, runPipeline } from './pipeline';
 import { errorsIn, formatProblem, type Problem, SlipwayError, SynthError } from './problems';
 import { EXCHANGE_VARIABLE, PROTOCOL_VERSION, type Reply, REPLY_FILE, type Request, REQUEST_FILE } from './protocol';
 import { KUSTOMIZATION_FILE } from './serialize';
+import { isLarge, tuneForOnePass } from './tuning';
 import { applyWrite, type Changes, changesOf, type Output, planWrite } from './write';
 
 export function synthesize(root: IConstruct, settings: PlatformSettings, outdir: string): void {
@@ -15,6 +16,7 @@ export function synthesize(root: IConstruct, settings: PlatformSettings, outdir:
   const request: Request = exchange
     ? JSON.parse(readFileSync(join(exchange, REQUEST_FILE), 'utf8'))
     : { mode: 'write' };
+  if (isLarge(root)) tuneForOnePass();
   const { platform, problems, output } = runPipeline(root, settings, request);
   const changes = output && request.mode !== 'render' ? write(outdir, output, request, problems) : undefined;
   if (exchange) {

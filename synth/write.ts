@@ -99,22 +99,20 @@ function applyCluster({ folder, files, recorded, recordStale, added, changed, re
   try {
     if (added.some((path) => !recorded.has(path)))
       put(RECORD_FILE, recordText(new Set([...recorded, ...files.keys()])));
+    const singles: string[] = [];
     const newFolders = new Map<string, string[]>();
     for (const path of [...added, ...changed]) {
       const top = topOf(path);
-      if (present.has(top) || dirname(path) !== top) put(path, files.get(path)!);
+      if (present.has(top) || path.lastIndexOf('/') !== top.length) singles.push(path);
       else if (!newFolders.get(top)?.push(path)) newFolders.set(top, [path]);
     }
     // One rename for a whole new folder costs far less than one for each file.
     for (const [top, paths] of newFolders) {
-      if (fs.existsSync(join(folder, top))) {
-        for (const path of paths) put(path, files.get(path)!);
-        continue;
-      }
       fs.mkdirSync(scratch);
       for (const path of paths) fs.writeFileSync(scratch + path.slice(top.length), files.get(path)!);
-      fs.renameSync(scratch, join(folder, top));
+      fs.renameSync(scratch, `${folder}/${top}`);
     }
+    for (const path of singles) put(path, files.get(path)!);
     for (const path of removed) fs.rmSync(join(folder, path), { force: true });
     for (const path of recorded) if (!files.has(path)) removeEmptyFolders(folder, dirname(path));
     if (files.size === 0) {

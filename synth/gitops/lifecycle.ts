@@ -53,8 +53,11 @@ function protect(manifest: Manifest): void {
 
 function isLarge(manifest: Manifest, kind: string): boolean {
   if (!MAY_BE_LARGE.has(kind) && isBuiltInGroup(groupOf(manifest))) return false;
+  const json = JSON.stringify(manifest);
   // Go writes these three characters as six.
-  return Buffer.byteLength(JSON.stringify(manifest).replace(/[<>&]/g, '\\u0000')) > LARGEST_CLIENT_SIDE;
+  return (
+    json.length * 6 > LARGEST_CLIENT_SIDE && Buffer.byteLength(json.replace(/[<>&]/g, '\\u0000')) > LARGEST_CLIENT_SIDE
+  );
 }
 
 /** Adds to a comma-separated annotation. An option that the object already sets keeps its value. */
