@@ -1,13 +1,13 @@
 // Joins the library into one file, since Node takes longer to load its modules one by one than to run a small synth.
-import { renameSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { buildSync } from 'esbuild';
 
-const BUNDLE = 'lib/constructs/bundle.js';
-const scratch = `${BUNDLE}.${process.pid}`;
+const BUNDLE = resolve('lib/constructs/bundle.js');
 
 buildSync({
   entryPoints: ['constructs/index.ts'],
-  outfile: scratch,
+  outfile: BUNDLE,
   bundle: true,
   platform: 'node',
   target: 'node20',
@@ -17,4 +17,7 @@ buildSync({
   lineLimit: 200,
   logLevel: 'warning',
 });
-renameSync(scratch, BUNDLE);
+
+// For ES modules, Node finds the names of exports by scanning the entry point's text, which fails on the bundle's.
+const lines = Object.keys(require(BUNDLE)).map((name) => `exports.${name} = bundle.${name};\n`);
+writeFileSync('lib/constructs/entry.js', `const bundle = require('./bundle.js');\n${lines.join('')}`);
