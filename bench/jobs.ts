@@ -1,6 +1,6 @@
 // Each thing that is timed, set up in a scratch folder when a case first needs it.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { shellLine } from '../synth/text';
 import type { Job } from './measure';
@@ -22,7 +22,7 @@ export class Jobs {
     return {
       cwd,
       command: (round) => ['node', APPS, kind, String(count), start === 'changed' ? `level${round}` : ''],
-      prepare: start === 'empty' ? () => rmSync(join(cwd, 'dist'), { recursive: true, force: true }) : undefined,
+      prepare: start === 'empty' ? () => this.setOutputAside(cwd) : undefined,
     };
   }
 
@@ -52,7 +52,7 @@ export class Jobs {
       cwd,
       command: () => ['node', main],
       env: { NODE_PATH: join(ROOT, 'node_modules') },
-      prepare: () => rmSync(join(cwd, 'dist'), { recursive: true, force: true }),
+      prepare: () => this.setOutputAside(cwd),
     };
   }
 
@@ -110,6 +110,11 @@ export class Jobs {
 
   private folder(): string {
     return mkdtempSync(join(this.scratch, 'job-'));
+  }
+
+  /** Just after a mass deletion, ext4 is slow to create files, so nothing is deleted until the end. */
+  private setOutputAside(cwd: string): void {
+    if (existsSync(join(cwd, 'dist'))) renameSync(join(cwd, 'dist'), join(this.folder(), 'dist'));
   }
 
   private peers(count: number): string {

@@ -25,7 +25,7 @@ function row(
     title,
     show(mine),
     `${peerTitle}: ${show(theirs)}`,
-    ratio.toFixed(2),
+    ratio.toPrecision(3),
     goal,
     webApps ? show(costs.get(webApps)!) : '',
   ];
