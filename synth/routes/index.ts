@@ -1,6 +1,6 @@
 import { listAt, type Manifest, textAt } from '../manifest';
 import { compareText } from '../names';
-import { CALLBACK_ANNOTATION, entriesOf, guardsIn, type ServicePort } from './read';
+import { CALLBACK_ANNOTATION, entriesOf, guardsIn, NGINX_PREFIX, type ServicePort } from './read';
 
 export type { ServicePort } from './read';
 
@@ -61,7 +61,7 @@ function authServerOf(manifest: Manifest): ServicePort[] {
   if (policy) return [{ namespace: policy.at(-2) ?? manifest.metadata.namespace ?? '', service: policy.at(-1)! }];
   const url =
     textAt(manifest, 'spec', 'forwardAuth', 'address') ??
-    textAt(manifest.metadata, 'annotations', 'nginx.ingress.kubernetes.io/auth-url');
+    textAt(manifest.metadata, 'annotations', `${NGINX_PREFIX}auth-url`);
   const [, service, namespace, port = 80] = /^http:\/\/([\w-]+)\.([\w-]+)\.svc[\w.]*(?::(\d+))?/.exec(url ?? '') ?? [];
   return service && namespace ? [{ namespace, service, port: Number(port) }] : [];
 }

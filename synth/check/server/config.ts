@@ -11,8 +11,9 @@ interface Data {
   readonly binaryData?: f.Labels;
 }
 
-type Amounts = Readonly<Record<string, f.IntOrString>>;
-type Limits = Readonly<Partial<Record<(typeof BOUNDS)[number] | 'maxLimitRequestRatio', Amounts>>> & { type?: string };
+type Limits = Readonly<Partial<Record<(typeof BOUNDS)[number] | 'maxLimitRequestRatio', f.Amounts>>> & {
+  type?: string;
+};
 
 const SIZE_LIMIT = 1024 * 1024;
 /** From the smallest to the largest. */
@@ -119,7 +120,7 @@ function checkLimits(limits: Limits, report: Report): void {
   }
 }
 
-function checkQuota({ hard = {} }: { hard?: Amounts }, report: Report): void {
+function checkQuota({ hard = {} }: { hard?: f.Amounts }, report: Report): void {
   for (const [name, value] of Object.entries(hard)) {
     if (!COUNTED.test(name) || !(f.amountOf(value) % 1 > 0)) continue;
     report.invalid(`hard[${show(name)}]`, value, 'a whole number', 'invalid-quantity');

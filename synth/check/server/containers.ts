@@ -29,11 +29,9 @@ interface Security {
   readonly capabilities?: { readonly add?: readonly string[] };
 }
 
-type Amounts = Readonly<Record<string, f.IntOrString>>;
-
 interface Resources {
-  readonly requests?: Amounts;
-  readonly limits?: Amounts;
+  readonly requests?: f.Amounts;
+  readonly limits?: f.Amounts;
   readonly claims?: readonly f.Named[];
 }
 

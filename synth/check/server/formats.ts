@@ -31,6 +31,7 @@ export interface TypeRules {
 export type GroupRules = Readonly<Record<string, TypeRules>>;
 export type Labels = Readonly<Record<string, string>>;
 export type IntOrString = number | string;
+export type Amounts = Readonly<Record<string, IntOrString>>;
 
 export interface Named {
   readonly name?: string;

@@ -48,7 +48,6 @@ const NAMES = new Map<string, f.Format>([
     'APIService.apiregistration.k8s.io',
     'CertificateSigningRequest.certificates.k8s.io',
     'ClusterTrustBundle.certificates.k8s.io',
-
     'IPAddress.networking.k8s.io',
     ...['Role', 'RoleBinding', 'ClusterRole', 'ClusterRoleBinding'].map((kind) => `${kind}.rbac.authorization.k8s.io`),
   ].map((kind) => [kind, f.pathSegment] as const),

@@ -17,7 +17,7 @@ interface ClaimSpec {
 
 interface VolumeSpec {
   readonly accessModes?: readonly string[];
-  readonly capacity?: Readonly<Record<string, f.IntOrString>>;
+  readonly capacity?: f.Amounts;
   readonly local?: object;
   readonly nodeAffinity?: { readonly required?: object };
 }

@@ -1,6 +1,6 @@
 import type { Report } from '../report';
 import * as f from './formats';
-import { isEmptySelector, type Meta, type Selector, selects } from './meta';
+import { expect, isEmptySelector, type Meta, type Selector, selects } from './meta';
 import type { PodTemplate } from './pods';
 
 interface Rolling {
@@ -96,8 +96,7 @@ export const APPS: f.GroupRules = {
       spec.volumeClaimTemplates?.forEach(({ metadata }, index) => {
         const [field, name] = [`volumeClaimTemplates[${index}].metadata.name`, metadata?.name];
         if (!name) report.missing(field);
-        else if (!f.dnsLabel.accepts(name as never, 0))
-          report.invalid(field, name, f.dnsLabel.expected, 'invalid-name');
+        else expect(report, field, name, f.dnsLabel);
       });
     },
   },
