@@ -5,7 +5,7 @@ import { UNIT } from '../../synth/model';
 import { isDnsLabel, slug } from '../../synth/names';
 import * as is from '../../synth/props';
 import { clusterOf } from './cluster';
-import { freeId, nameFromId } from './ids';
+import { freeId, idOrUnnamed, nameFromId } from './ids';
 import { bequeath } from './inherited';
 import { type ObjectSelector, type Patch, patchObjects } from './patch';
 import { type CommonProps, Unit } from './unit';
@@ -60,6 +60,6 @@ export abstract class Component<P extends CommonProps = CommonProps> extends Con
 
 /** Bad values are mended in silence here: the component reports them. */
 function ownUnit(scope: Construct, id: string, namespace: string | undefined): Unit {
-  const name = slug(typeof id === 'string' && id !== '' ? id : 'unnamed');
+  const name = slug(idOrUnnamed(id));
   return new Unit(scope, name, is.dnsLabel.accepts(namespace) ? { namespace } : undefined);
 }

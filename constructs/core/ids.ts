@@ -3,9 +3,13 @@ import { report } from '../../synth/ledger';
 import { isDnsLabel, slug } from '../../synth/names';
 import { dnsLabel } from '../../synth/props';
 
+export function idOrUnnamed(id: unknown): string {
+  return typeof id === 'string' && id !== '' ? id : 'unnamed';
+}
+
 /** An id that the tree will take. For a taken or empty one it reports a fault, where `constructs` would throw. */
 export function freeId(scope: Construct, id: string): string {
-  const wanted = typeof id === 'string' && id !== '' ? id : 'unnamed';
+  const wanted = idOrUnnamed(id);
   if (!scope.node.tryFindChild(wanted)) return wanted;
   report(scope.node.findChild(wanted), {
     rule: 'duplicate-id',
@@ -18,7 +22,7 @@ export function freeId(scope: Construct, id: string): string {
 /** The id as a name in Kubernetes. One that will not do is reported, and mended so that the run can go on. */
 export function nameFromId(construct: IConstruct, id: unknown): string {
   if (typeof id === 'string' && isDnsLabel(id)) return id;
-  const mended = slug(typeof id === 'string' && id !== '' ? id : 'unnamed');
+  const mended = slug(idOrUnnamed(id));
   const cause = `the id ${JSON.stringify(id)} is not a valid name`;
   report(construct, { rule: 'invalid-id', cause, fix: `use ${dnsLabel.expected}, such as '${mended}'` });
   return mended;

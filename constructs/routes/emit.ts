@@ -24,9 +24,13 @@ export function partFor(text: string): string {
   return `${slug(text.replace(/^\/$/, 'root'), 24)}-${shortHash(text, 4)}`;
 }
 
+export function pathPart({ path, exact }: Rule): string {
+  return partFor(exact ? `${path} exact` : path);
+}
+
 /** Empty for the first rule, whose objects are named as the route is. */
 export function rulePart(plan: Plan, rule: Rule): string {
-  return rule === plan.rules[0] ? '' : partFor(rule.exact ? `${rule.path} exact` : rule.path);
+  return rule === plan.rules[0] ? '' : pathPart(rule);
 }
 
 export function hostPart(plan: Plan, host: string): string {

@@ -2,7 +2,7 @@
 import { report } from '../../../synth/ledger';
 import type { Fields } from '../../../synth/manifest';
 import { ALB_PREFIX } from '../../../synth/routes/read';
-import { type Annotations, backendOf, emitIngress, type IngressPath, ingressPath, partFor, quoted } from '../emit';
+import { type Annotations, backendOf, emitIngress, type IngressPath, ingressPath, pathPart, quoted } from '../emit';
 import { withinSplit } from '../fit';
 import { cannot, type HeaderMatch, type Plan, type Rule, type Weighted } from '../plan';
 
@@ -69,7 +69,7 @@ function pathsOf(plan: Plan, rule: Rule, settings: Annotations): IngressPath[] {
     cannot(plan, 'byHeader', what, `match fewer: ${ALB_PREFIX}conditions takes no more`);
   }
   const action = (part: string, shares: readonly Weighted[], headers: HeaderMatch['headers'] = []): IngressPath => {
-    const name = partFor(rule.exact ? `${rule.path} exact` : rule.path) + part;
+    const name = pathPart(rule) + part;
     const targetGroups = shares.map(({ service, port, weight }) => ({
       serviceName: service,
       servicePort: String(port),
