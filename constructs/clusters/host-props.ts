@@ -1,4 +1,4 @@
-import { isFields } from '../../synth/manifest';
+import { textAt } from '../../synth/manifest';
 import * as is from '../../synth/props';
 import { Credential } from '../secrets/credential';
 
@@ -97,8 +97,8 @@ export const CREDENTIAL = is.satisfying('a Credential', (value) => value instanc
 
 /** The installer reads only version 3, and says so only when it builds the image. */
 export const IGNITION = is.satisfying("an Ignition config, with an ignition.version such as '3.1.0'", (config) => {
-  const version = isFields(config) && isFields(config.ignition) ? config.ignition.version : undefined;
-  return typeof version === 'string' && /^3\.\d+\.\d+$/.test(version);
+  const version = textAt(config, 'ignition', 'version');
+  return version !== undefined && /^3\.\d+\.\d+$/.test(version);
 });
 
 export const MANAGED_HOST_PROPS: is.Shape<ManagedHostProps> = {

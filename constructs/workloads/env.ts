@@ -17,6 +17,7 @@ import {
   type User,
   useSecret,
 } from './objects';
+import { entriesOf } from './ports';
 
 export interface SecretRef {
   readonly secret: ObjectRef;
@@ -131,7 +132,7 @@ export class Environment {
     env: Readonly<Record<string, EnvValue | undefined>> = {},
     private readonly hasSources = false,
   ) {
-    this.pending = new Map(Object.entries(env).filter((entry): entry is [string, EnvValue] => entry[1] !== undefined));
+    this.pending = new Map(entriesOf(env));
   }
 
   /** Takes over another container's variables, but for those that this one sets itself. */

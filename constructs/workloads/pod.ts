@@ -8,7 +8,7 @@ import { clusterOf } from '../core/cluster';
 import { Resource } from '../core/resource';
 import { pullSecretFor } from '../registry/pull-secret';
 import { addAccess } from './access';
-import { type Subject } from './companions';
+import type { Subject } from './companions';
 import { type Containers, type HelperProps, lifecycleOf, type ListenerProps, type SidecarProps } from './container';
 import { Contents } from './contents';
 import { Environment, envSourceOf } from './env';
