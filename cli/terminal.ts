@@ -11,8 +11,8 @@ export function printError(text: string): void {
 }
 
 /** Plain in a pipe, and under NO_COLOR. */
-export function paint(color: keyof typeof COLORS, text: string, stream: NodeJS.WriteStream = process.stdout): string {
-  const plain = !stream.isTTY || process.env.NO_COLOR || process.env.TERM === 'dumb';
+export function paint(color: keyof typeof COLORS, text: string): string {
+  const plain = !process.stdout.isTTY || process.env.NO_COLOR || process.env.TERM === 'dumb';
   return plain ? text : `\u001b[${COLORS[color]}m${text}\u001b[0m`;
 }
 

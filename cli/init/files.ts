@@ -2,9 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { FLAVORS } from '../../constructs/core/flavors';
+import { PACKAGE_ROOT } from '../../synth/project';
 import type { Choices } from './choices';
 
-const PACKAGE_ROOT = join(__dirname, '../../..');
 const CI_FILES: Readonly<Record<string, Readonly<Record<string, string>>>> = {
   github: { '.github/workflows/slipway.yml': 'github.yml', 'ci/gitops.sh': 'gitops.sh' },
   gitlab: { '.gitlab-ci.yml': 'gitlab.yml', 'ci/gitops.sh': 'gitops.sh' },

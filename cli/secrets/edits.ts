@@ -12,10 +12,6 @@ export class Edits {
 
   constructor(private readonly store: Store) {}
 
-  get size(): number {
-    return this.files.size;
-  }
-
   write(path: string, text: string): void {
     // Git may have changed the line ends.
     if (this.store.read(path)?.replaceAll('\r\n', '\n') !== text) this.files.set(path, text);
