@@ -1,13 +1,13 @@
 // Each thing that is timed, set up in a scratch folder when a case first needs it.
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
+import { PACKAGE_ROOT } from '../synth/project';
 import { shellLine } from '../synth/text';
 import type { Job } from './measure';
 
-const ROOT = resolve(__dirname, '../..');
 const APPS = join(__dirname, 'apps.js');
-const CLI = join(ROOT, 'lib/cli/main.js');
+const CLI = join(PACKAGE_ROOT, 'lib/cli/main.js');
 const CHARTS = 30;
 
 export class Jobs {
@@ -51,7 +51,7 @@ export class Jobs {
     return {
       cwd,
       command: () => ['node', main],
-      env: { NODE_PATH: join(ROOT, 'node_modules') },
+      env: { NODE_PATH: join(PACKAGE_ROOT, 'node_modules') },
       prepare: () => this.setOutputAside(cwd),
     };
   }
@@ -82,8 +82,8 @@ export class Jobs {
   editLoop(): Job {
     const [cwd, env] = [this.folder(), { XDG_CONFIG_HOME: this.folder() }];
     mkdirSync(join(cwd, 'node_modules'));
-    symlinkSync(ROOT, join(cwd, 'node_modules/cdk8s-slipway'));
-    symlinkSync(join(ROOT, 'node_modules/typescript'), join(cwd, 'node_modules/typescript'));
+    symlinkSync(PACKAGE_ROOT, join(cwd, 'node_modules/cdk8s-slipway'));
+    symlinkSync(join(PACKAGE_ROOT, 'node_modules/typescript'), join(cwd, 'node_modules/typescript'));
     for (const args of [
       ['init', '--yes'],
       ['secrets', 'sync'],
@@ -95,8 +95,8 @@ export class Jobs {
   /** The same in the project that `cdk8s init` makes, which it installs from the package registry. */
   stockEditLoop(): Job {
     const [cwd, env] = [this.folder(), { CDK8S_CHECK_UPGRADE: 'false' }];
-    const cdk8s = join(ROOT, 'node_modules/cdk8s-cli/bin/cdk8s');
-    const template = join(ROOT, 'node_modules/cdk8s-cli/templates/typescript-app');
+    const cdk8s = join(PACKAGE_ROOT, 'node_modules/cdk8s-cli/bin/cdk8s');
+    const template = join(PACKAGE_ROOT, 'node_modules/cdk8s-cli/templates/typescript-app');
     for (const file of ['cdk8s.yaml', 'tsconfig.json', 'main.ts']) {
       writeFileSync(join(cwd, file), readFileSync(join(template, file), 'utf8').replace(/\{\{ *\$base *\}\}/g, 'app'));
     }

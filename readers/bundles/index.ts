@@ -1,5 +1,4 @@
 // Reads an application bundle in either layout, and finds all its faults in one pass.
-import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { textAt } from '../../synth/manifest';
@@ -7,6 +6,7 @@ import { slug } from '../../synth/names';
 import { type Fault, SlipwayError } from '../../synth/problems';
 import { readText } from '../../synth/yaml/read';
 import { Budget, type Files, filesUnder, readFiles, withoutWrapper } from '../archive';
+import { sha256Of } from '../vendor/lock';
 import { readArmada } from './armada';
 import { isArmadaManifest } from './armada-documents';
 import { chartsIn, type ShelvedChart } from './charts';
@@ -65,7 +65,7 @@ export function readBundle(input: BundleInput): BundleResult {
 
 function verifyPin(path: string, expected: string, name: string): void {
   if (statSync(path).isDirectory()) throw new SlipwayError('sha256 is set, but it is a folder', 'remove sha256', name);
-  const actual = createHash('sha256').update(readFileSync(path)).digest('hex');
+  const actual = sha256Of(readFileSync(path));
   if (actual === expected) return;
   const fix = 'get the tarball again; if it was meant to change, update sha256';
   throw new SlipwayError(`its SHA-256 is ${actual}, not the ${expected} that sha256 gives`, fix, name);

@@ -5,10 +5,8 @@ import { type Fields, groupKindOf, isFields, type Manifest, textAt } from '../..
 import * as is from '../../synth/props';
 import { decodeText } from '../../synth/yaml/read';
 import { parseObjects } from '../manifests';
+import { KUSTOMIZATION_NAMES } from '../manifests/kustomize';
 import { type Located, otherSettings, type Reading } from './reading';
-
-const clusterScoped = new Set(CLUSTER_SCOPED);
-const FILE_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
 export interface BundleObject {
   readonly manifest: Manifest;
@@ -50,7 +48,7 @@ const GENERATOR: is.Shape<Generator> = {
 };
 
 export function kustomizationIn({ files }: Reading, folder: string): string | undefined {
-  return FILE_NAMES.map((name) => `${folder}/${name}`).find((path) => files.has(path));
+  return KUSTOMIZATION_NAMES.map((name) => `${folder}/${name}`).find((path) => files.has(path));
 }
 
 /** The objects of a folder that has a kustomization. `visited` holds the files that were read already. */
@@ -82,7 +80,7 @@ export function build(reading: Reading, folder: string, visited = new Set<string
     ...generate('ConfigMap', given.configMapGenerator),
   ];
   for (const { manifest } of objects) {
-    if (given.namespace && !clusterScoped.has(groupKindOf(manifest))) manifest.metadata.namespace = given.namespace;
+    if (given.namespace && !CLUSTER_SCOPED.has(groupKindOf(manifest))) manifest.metadata.namespace = given.namespace;
   }
   return objects;
 }

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { compareText } from '../../synth/names';
 import { messageOf, SlipwayError } from '../../synth/problems';
 import { Budget, type Files, readArchive, unpack, withoutWrapper } from '../archive';
 
@@ -83,7 +84,7 @@ function readChart(path: string, label: string): Files {
 
 /** Follows links, as Helm does. */
 function readFolder(folder: string, prefix: string, files: Map<string, Buffer>, links: readonly string[]): void {
-  const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+  const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name));
   for (const entry of entries) {
     if (entry.name === '.git') continue;
     const path = join(folder, entry.name);

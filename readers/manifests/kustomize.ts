@@ -7,7 +7,7 @@ import { displayPath } from '../vendor/paths';
 import { parseObjects, type SourcedObject } from './objects';
 import { complaintOf, findProgram, runProgram } from './programs';
 
-const FILE_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 const PATH_LISTS = (
   'resources bases components crds configurations generators transformers validators openapi ' +
   'patches patchesJson6902 patchesStrategicMerge replacements'
@@ -16,7 +16,7 @@ const REMOTE = /^([a-z+]+:\/\/|git::|[\w.-]+@[\w.-]+[:/]|github\.com[:/])\S+$/i;
 
 /** The kustomization file of a folder, if it has one. */
 export function kustomizationIn(folder: string): string | undefined {
-  return FILE_NAMES.map((name) => join(folder, name)).find((path) => existsSync(path));
+  return KUSTOMIZATION_NAMES.map((name) => join(folder, name)).find((path) => existsSync(path));
 }
 
 export function buildKustomization(file: string, projectDir: string): SourcedObject[] {
