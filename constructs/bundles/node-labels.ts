@@ -1,13 +1,13 @@
 // The labels that a bundle needs on nodes. Nodes are not ours to create or prune, so none is ever an object.
 import type { Construct } from 'constructs';
 import type { BundleMetadata, NodeLabels } from '../../readers/bundles/metadata';
-import { DEFAULT_KUBE_VERSION } from '../../synth/check/settings';
 import { declare, pathOf } from '../../synth/ledger';
 import { FILES, MANUAL_STEPS } from '../../synth/model';
 import { shorten, slug } from '../../synth/names';
 import { toYaml } from '../../synth/yaml/write';
 import { clusterOf } from '../core/cluster';
 import { Resource } from '../core/resource';
+import { kubectlImage } from '../resources/images';
 import { containerSecurity, podSecurity } from '../workloads/security';
 import type { BundleNodes } from './props';
 
@@ -73,7 +73,7 @@ export function addLabellingJob(
   bundle: string,
   namespace: string | undefined,
   labellings: readonly Labelling[],
-  image = kubectlImage(scope),
+  image = kubectlImage(clusterOf(scope)?._settings.kubeVersion),
 ): void {
   const name = shorten(`${bundle}-label-nodes`);
   const roleName = namespace ? `${namespace}-${name}` : name;
@@ -112,9 +112,4 @@ export function addLabellingJob(
     metadata: { name, namespace },
     spec: { activeDeadlineSeconds: 600, template: { spec: pod } },
   });
-}
-
-function kubectlImage(scope: Construct): string {
-  const [major, minor] = (clusterOf(scope)?._settings.kubeVersion ?? DEFAULT_KUBE_VERSION).split('.');
-  return `registry.k8s.io/kubectl:v${major}.${minor}.0`;
 }

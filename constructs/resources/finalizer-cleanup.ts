@@ -1,6 +1,5 @@
 import type { Duration } from 'cdk8s';
 import type { Construct } from 'constructs';
-import { DEFAULT_KUBE_VERSION } from '../../synth/check/settings';
 import { secondsOf } from '../../synth/duration';
 import { isBuiltInGroup } from '../../synth/kinds';
 import type { Fields } from '../../synth/manifest';
@@ -13,7 +12,7 @@ import { Resource } from '../core/resource';
 import { COMMON_PROPS, type CommonProps } from '../core/unit';
 import { resourcesOf } from '../workloads/resources';
 import { containerSecurity, podSecurity } from '../workloads/security';
-import { IMAGE, SHELL_IMAGE } from './images';
+import { IMAGE, kubectlImage, SHELL_IMAGE } from './images';
 import { expectNamespace } from './own-unit';
 
 export interface FinalizerCleanupProps extends CommonProps {
@@ -56,7 +55,6 @@ const SHAPE: is.Shape<FinalizerCleanupProps> = {
   shellImage: IMAGE,
 };
 
-const OLDEST_KUBECTL_IMAGE = 28;
 const DEADLINE_SECONDS = 600;
 
 /** The uid keeps it from touching a new object that has taken the name of a deleted one. */
@@ -125,14 +123,13 @@ export class FinalizerCleanup extends Component<FinalizerCleanupProps> {
       spec: {
         backoffLimit: 3,
         activeDeadlineSeconds: DEADLINE_SECONDS + graceSeconds,
-        template: { spec: this.pod(metadata.name, env, cluster?.kubeVersion ?? DEFAULT_KUBE_VERSION) },
+        template: { spec: this.pod(metadata.name, env, cluster?.kubeVersion) },
       },
     });
   }
 
-  private pod(account: string, env: Readonly<Record<string, string>>, kubeVersion: string): Fields {
-    const minor = Math.max(OLDEST_KUBECTL_IMAGE, Number(kubeVersion.split('.')[1]));
-    const { image = `registry.k8s.io/kubectl:v1.${minor}.0`, shellImage = SHELL_IMAGE } = this.props;
+  private pod(account: string, env: Readonly<Record<string, string>>, kubeVersion?: string): Fields {
+    const { image = kubectlImage(kubeVersion), shellImage = SHELL_IMAGE } = this.props;
     const common = {
       resources: resourcesOf(undefined),
       securityContext: containerSecurity({ readOnlyRoot: true }),
