@@ -47,6 +47,9 @@ export const CLUSTER_SCOPED: ReadonlySet<string> = new Set(
 
 export const CRD = 'CustomResourceDefinition.apiextensions.k8s.io';
 
+/** The API server's default range. */
+export const NODE_PORT_RANGE = { min: 30000, max: 32767 } as const;
+
 export function isBuiltInGroup(group: string): boolean {
   return Object.hasOwn(BUILT_IN, group);
 }

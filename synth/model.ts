@@ -156,6 +156,11 @@ export function addItem(unit: UnitModel, manifest: Manifest, owner = unit.owner,
   return item;
 }
 
+/** The object as its construct made it, before any sealing. */
+export function originalOf({ manifest, unsealed }: Item): Manifest {
+  return unsealed ?? manifest;
+}
+
 /** The unit that a construct lies in. */
 export function unitOf(platform: PlatformModel, construct: IConstruct): UnitModel | undefined {
   for (let scope: IConstruct | undefined = construct; scope; scope = scope.node.scope) {

@@ -1,6 +1,7 @@
 // Run-time checks of props, so that plain JavaScript callers get the errors that the compiler gives others.
 import { Duration } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
+import { NODE_PORT_RANGE } from './kinds';
 import { report } from './ledger';
 import { isFields } from './manifest';
 import { closest, isDnsLabel, isDnsSubdomain, isHostName } from './names';
@@ -91,6 +92,7 @@ export const flag = satisfying('true or false', (value) => typeof value === 'boo
 export const fields = satisfying('an object', isFields);
 export const callback = satisfying('a function', (value) => typeof value === 'function');
 export const port = integer(1, 65535);
+export const nodePort = integer(NODE_PORT_RANGE.min, NODE_PORT_RANGE.max);
 export const dnsLabel = textThat("a name of at most 63 lower-case letters, digits and inner '-'", isDnsLabel);
 export const objectName = textThat(
   "a name of at most 253 lower-case letters, digits, inner '-' and '.'",

@@ -56,8 +56,9 @@ export function applyWrite(outdir: string, plans: readonly ClusterPlan[]): void 
 }
 
 function planCluster(folder: string, cluster: string, files: ReadonlyMap<string, string>): ClusterPlan {
-  const { recorded, text } = readRecord(folder, namesIn(folder));
-  const present = new Set(namesIn(folder));
+  const names = namesIn(folder);
+  const { recorded, text } = readRecord(folder, names);
+  const present = new Set(names);
   const plan: ClusterPlan = {
     cluster,
     folder,

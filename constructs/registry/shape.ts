@@ -58,7 +58,7 @@ export const SERVER_PROPS: is.Shape<RegistryServerProps> = {
   ...PLACEMENT_PROPS,
   expose: EXPOSE,
   nodePort: is.either(
-    is.integer(30000, 32767),
+    is.nodePort,
     is.satisfying('false', (value) => value === false),
   ),
   users: is.listOf(is.either(USERNAME, is.objectOf<RegistryUser>({ name: is.required(USERNAME), password: PASSWORD }))),

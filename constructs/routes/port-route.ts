@@ -65,8 +65,6 @@ const SHAPE: is.Shape<PortRouteProps> = {
   annotations: is.mapOf(is.anyText),
 };
 
-const NODE_PORTS = is.integer(30000, 32767);
-
 function newPortClaims(): Map<string, Construct> {
   return new Map();
 }
@@ -132,8 +130,8 @@ export class PortRoute extends Component<PortRouteProps> {
       return report(this, { rule: 'route-protection', cause: 'a NodePort cannot enforce allowFrom', fix });
     }
     if (onNodes && externalPort) {
-      if (!NODE_PORTS.accepts(externalPort))
-        return this.fail(`${externalPort} is no node port`, `set externalPort to ${NODE_PORTS.expected}`);
+      if (!is.nodePort.accepts(externalPort))
+        return this.fail(`${externalPort} is no node port`, `set externalPort to ${is.nodePort.expected}`);
       if (!this.claim(site, 'nodes', `${protocol} port ${externalPort}`)) return;
     }
     if (!onNodes && !flavorOf(this).hasLoadBalancer) {

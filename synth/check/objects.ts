@@ -1,7 +1,7 @@
 // Judges each object alone, as the API server would.
 import { isBuiltInGroup } from '../kinds';
 import { type Fields, groupOf, isFields, labelOf, type Manifest } from '../manifest';
-import { type ClusterModel, type Finding, findingOn, type Item } from '../model';
+import { type ClusterModel, type Finding, findingOn, type Item, originalOf } from '../model';
 import { closest } from '../names';
 import { countOf, type Fault } from '../problems';
 import { hasReference } from '../secrets/references';
@@ -57,7 +57,7 @@ class ObjectChecker {
 
   private check(item: Item): void {
     // What counts is the Secret that the cluster ends up with, not the form that it travels in.
-    const original = item.unsealed ?? item.manifest;
+    const original = originalOf(item);
     const encrypted = isFields(original.sops);
     const manifest = encrypted ? { ...original, sops: undefined } : original;
     const judge = this.judges.get(manifest.apiVersion)?.get(manifest.kind) ?? this.addJudge(manifest);

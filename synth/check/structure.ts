@@ -1,6 +1,6 @@
 import { pathOf } from '../ledger';
 import { identityOf, labelOf } from '../manifest';
-import { type ClusterModel, type Finding, findingOn, type Item, type UnitModel } from '../model';
+import { type ClusterModel, type Finding, findingOn, type Item, originalOf, type UnitModel } from '../model';
 
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)$/;
 
@@ -37,7 +37,7 @@ function checkIdentities(items: readonly Item[]): Finding[] {
   const findings: Finding[] = [];
   const owners = new Map<string, Item>();
   for (const item of items) {
-    const manifest = item.unsealed ?? item.manifest;
+    const manifest = originalOf(item);
     const identity = identityOf(manifest);
     const first = owners.get(identity);
     if (first) {

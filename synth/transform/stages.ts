@@ -1,7 +1,7 @@
 import { CRD } from '../kinds';
 import { type Phase, PHASES } from '../ledger';
 import { groupKindOf, listAt, textAt } from '../manifest';
-import type { Item, Stage, UnitModel } from '../model';
+import { type Item, originalOf, type Stage, type UnitModel } from '../model';
 import { podSpecOf } from '../pods';
 
 /** Kinds that an early job may need, and that are ready without a pod. */
@@ -43,7 +43,7 @@ function slotsOf(items: readonly Item[]): Map<Item, Slot> {
   const startsEarly = items.some(({ traits }) => traits.phase === 'before' || traits.phase === 'prerequisites');
   const slots = new Map<Item, Slot>();
   for (const item of items) {
-    const supports = startsEarly && SUPPORTING.has(groupKindOf(item.unsealed ?? item.manifest));
+    const supports = startsEarly && SUPPORTING.has(groupKindOf(originalOf(item)));
     slots.set(item, {
       phase: item.traits.phase ?? (supports ? 'prerequisites' : 'main'),
       weight: item.traits.weight ?? 0,

@@ -1,8 +1,8 @@
 // What a cluster will hold: its objects, what controllers make of them, and what the user says is there.
 import { toolNamespaceOf } from '../../gitops/settings';
 import { isBuiltInGroup } from '../../kinds';
-import { fieldsAt, groupKindOf, groupOf, labelOf, listAt, type Manifest, textAt, valueAt } from '../../manifest';
-import { type ClusterModel, type Finding, findingOn, type Item } from '../../model';
+import { fieldsAt, groupKindOf, groupOf, labelOf, listAt, textAt, valueAt } from '../../manifest';
+import { type ClusterModel, type Finding, findingOn, type Item, originalOf } from '../../model';
 import { closest } from '../../names';
 import { declaredFor } from '../scopes';
 import { EXISTING } from '../settings';
@@ -38,10 +38,6 @@ const PASSIVE_GROUP =
 const PASSIVE_KIND = /^((Service|Pod)Monitor|PrometheusRule|\w+Route|ReferenceGrant|BackendTLSPolicy|\w+Repository)$/;
 const WRITING_VERBS = ['*', 'create', 'update', 'patch'];
 const WRITING_ROLES = ['cluster-admin', 'admin', 'edit'];
-
-export function originalOf({ manifest, unsealed }: Item): Manifest {
-  return unsealed ?? manifest;
-}
 
 export class Inventory {
   readonly findings: Finding[] = [];

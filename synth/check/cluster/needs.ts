@@ -1,8 +1,8 @@
 // What pods need before they can start: Secrets, ConfigMaps and their keys, claims and a service account.
 import { type Fields, fieldsAt, isFields, listAt, textAt } from '../../manifest';
-import type { Item } from '../../model';
+import { type Item, originalOf } from '../../model';
 import { closest } from '../../names';
-import { type Inventory, originalOf } from './inventory';
+import type { Inventory } from './inventory';
 import { keysOf } from './makers';
 import type { Order } from './order';
 import type { Pod } from './pods';

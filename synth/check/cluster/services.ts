@@ -1,4 +1,5 @@
 // Whether each Service leads to a pod and a port, and can have its node ports.
+import { NODE_PORT_RANGE } from '../../kinds';
 import { type Fields, fieldsAt, labelOf, listAt, textAt } from '../../manifest';
 import type { Item } from '../../model';
 import type { Inventory } from './inventory';
@@ -7,7 +8,6 @@ import type { Pod } from './pods';
 /** Labels that controllers put on pods, and that no template shows. */
 const ADDED_LABEL =
   /^(statefulset\.kubernetes\.io\/pod-name|apps\.kubernetes\.io\/pod-index|(batch\.kubernetes\.io\/)?(job-name|job-completion-index|controller-uid)|controller-revision-hash|(rollouts-)?pod-template-hash|deploymentconfig)$/;
-const NODE_PORTS = { min: 30000, max: 32767 };
 /** Up to this many pods in a namespace, searching them all costs less than an index. */
 const FEW_PODS = 8;
 
@@ -66,11 +66,11 @@ function checkNodePort(inventory: Inventory, service: Item, port: number, taken:
   if (rival !== service) {
     const cause = `asks for the node port ${port}, as ${labelOf(rival.manifest)} does`;
     inventory.doubt(service, { rule: 'node-port-taken', cause, fix: 'give one of the two another node port' });
-  } else if (port < NODE_PORTS.min || port > NODE_PORTS.max) {
+  } else if (port < NODE_PORT_RANGE.min || port > NODE_PORT_RANGE.max) {
     inventory.doubt(service, {
       rule: 'node-port-range',
       cause: `asks for the node port ${port}, outside the usual range`,
-      fix: `use one from ${NODE_PORTS.min} to ${NODE_PORTS.max}, or silence this rule if the cluster has another range`,
+      fix: `use one from ${NODE_PORT_RANGE.min} to ${NODE_PORT_RANGE.max}, or silence this rule if the cluster has another range`,
     });
   }
 }
