@@ -56,7 +56,7 @@ test('apply brings up a registry and an app from SOPS files, changes nothing the
       '-n',
       `${name}-registry`,
       '-o',
-      'jsonpath={..resourceVersion}',
+      'jsonpath={.items[*].metadata.resourceVersion}',
     ]);
   const before = versions();
   expect(project.must(['apply', ...target])).toContain('3 of 3 units ready, 0 objects changed');
