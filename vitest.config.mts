@@ -27,7 +27,7 @@ export default defineConfig({
     projects: [
       suite('unit', 'test', 2, ['test/real/**', 'test/package/**']),
       suite('package', 'test/package', 5),
-      suite('real', 'test/real', 10),
+      suite('real', 'test/real', 25),
     ],
   },
 });

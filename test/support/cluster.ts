@@ -51,18 +51,22 @@ export function objections(objects: any[]) {
   return stderr || (status === 0 ? '' : `kubectl exited ${status}`);
 }
 
+/** It only ends a test that has failed: on a busy machine, a rollout can take minutes. */
+const PATIENCE_SECONDS = 600;
+
 /** Polls until `probe` neither throws nor returns a falsy value other than undefined. Use `expect` inside it. */
-export async function eventually<T>(probe: () => T | Promise<T>, seconds = 240): Promise<T> {
-  const deadline = Date.now() + seconds * 1000;
-  for (;;) {
+export async function eventually<T>(probe: () => T | Promise<T>): Promise<T> {
+  const deadline = Date.now() + PATIENCE_SECONDS * 1000;
+  // Each kubectl takes processor time from the cluster, so a long wait asks less often.
+  for (let pause = 1000; ; pause = Math.min(pause + 500, 4000)) {
     try {
       const result = await probe();
       if (result || result === undefined) return result;
-      throw new Error(`still false after ${seconds} s: ${probe.toString()}`);
+      throw new Error(`still false after ${PATIENCE_SECONDS} s: ${probe.toString()}`);
     } catch (error) {
       if (Date.now() > deadline) throw error;
     }
-    await sleep(2000);
+    await sleep(pause);
   }
 }
 

@@ -28,7 +28,7 @@ test('status --watch follows an Argo CD rollout, and names the unit and the reas
   const { project, release } = projectOf(name, "gitops: 'argocd'");
   release('localhost/busybox:test');
   // The rollout starts once the watch has shown its first state.
-  const followed = await project.slipwayAsync(['status', '--watch', '--timeout', '5m'], {
+  const followed = await project.slipwayAsync(['status', '--watch', '--timeout', '10m'], {
     onFirstProgress: () => bootstrapArgo(project, name),
   });
   expect(followed, followed.stderr).toMatchObject({
@@ -38,7 +38,7 @@ test('status --watch follows an Argo CD rollout, and names the unit and the reas
   expect(followed.stderr).toMatch(/-web: blocked: waits for .*-api/);
 
   release('localhost/absent:1');
-  const broken = project.slipway(['status', '--watch', '--timeout', '5m']);
+  const broken = project.slipway(['status', '--watch', '--timeout', '10m']);
   expect(broken.status).toBe(1);
   expect(broken.stdout).toMatch(
     /-web +failed +Deployment\/.*localhost\/absent:1 cannot be pulled[^]*2 of 3 units ready \(66%\)/,

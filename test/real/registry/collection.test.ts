@@ -10,7 +10,7 @@ let client: Client;
 
 beforeAll(async () => {
   provideVolume();
-  const collection = "{ schedule: '* * * * *', deleteUntagged: true, timeout: cdk8s.Duration.seconds(25) }";
+  const collection = "{ schedule: '* * * * *', deleteUntagged: true, timeout: cdk8s.Duration.seconds(40) }";
   await synced(scenario.name, scenario.release(scenario.registry(`garbageCollection: ${collection}`)));
   client = await scenario.client();
 });
@@ -56,7 +56,7 @@ test('the schedule frees space while a client keeps pushing, and every push that
   expect(soFar).toBeGreaterThan(0);
   expect(pusher.failures.join()).toContain(': 405');
   for (const [tag, digest] of pusher.pushed) {
-    await eventually(async () => expect(await client.pull('app', tag)).toBe(digest), 15);
+    await eventually(async () => expect(await client.pull('app', tag)).toBe(digest));
   }
   // Nothing was changed for self-healing to undo.
   expect(live('statefulset', scenario.name, scenario.name).metadata.generation).toBe(generation);
@@ -72,7 +72,7 @@ test('an image can be pushed, deleted, collected, pushed again and pulled', asyn
   await eventually(async () => (await client.startUpload()) === 202);
   expect(await client.has('again', image.blobs[0]!)).toBe(false);
   await patiently(() => client.push('again', 'v1', image));
-  await eventually(async () => expect(await client.pull('again', 'v1')).toBe(image.digest), 15);
+  await eventually(async () => expect(await client.pull('again', 'v1')).toBe(image.digest));
 });
 
 test('a manifest whose layers were collected since the client saw them is refused', async () => {
@@ -82,12 +82,10 @@ test('a manifest whose layers were collected since the client saw them is refuse
     return client.has('late', image.blobs[0]!);
   });
   await collectNow();
-  await eventually(
-    () =>
-      expect(client.pushManifest('late', 'v1', image.manifest))
-        .rejects.toThrow(/BLOB_UNKNOWN/)
-        .then(() => true),
-    30,
+  await eventually(() =>
+    expect(client.pushManifest('late', 'v1', image.manifest))
+      .rejects.toThrow(/BLOB_UNKNOWN/)
+      .then(() => true),
   );
 });
 

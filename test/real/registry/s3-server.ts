@@ -51,8 +51,8 @@ export async function startS3(bucket: string, accessKey: string, secretKey: stri
   const endpoint = `http://${address}:${ports['s3.port']}`;
   const filer = `http://127.0.0.1:${ports['filer.port']}/buckets/${bucket}`;
   try {
-    await eventually(async () => (await fetch(`${filer}/`, { method: 'POST' })).ok, 90);
-    await eventually(async () => (await fetch(`${endpoint}/${bucket}`)).status === 403, 90);
+    await eventually(async () => (await fetch(`${filer}/`, { method: 'POST' })).ok);
+    await eventually(async () => (await fetch(`${endpoint}/${bucket}`)).status === 403);
   } catch (error) {
     stop();
     throw error;

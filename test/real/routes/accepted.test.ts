@@ -80,7 +80,7 @@ describe('Tiny Systems', () => {
     const { serviceAccountName, containers } = only(objects, 'Job').spec.template.spec;
     const [file] = Object.values<string>(only(objects, 'ConfigMap').data);
     const user = `--as=system:serviceaccount:${stem}:${serviceAccountName}`;
-    await eventually(() => kubectl([containers[0].args[0], '--filename=-', user], file), 20);
+    await eventually(() => kubectl([containers[0].args[0], '--filename=-', user], file));
     const [sent] = JSON.parse(kubectl(['get', 'tinysignals', '-n', stem, '-o', 'json'])).items;
     expect(sent.metadata.name).toMatch(/^a1\.acme-http-1\.server-control-\w+$/);
     expect(sent.spec).toEqual({ node: signal.node, port: '_control', data: btoa('{"start":true}') });

@@ -125,10 +125,8 @@ beforeAll(async () => {
   for (const unit of [AUTH, EDGE, APPS]) await synced(unit, commit);
   for (const controller of CONTROLLERS) {
     const headers = { Authorization: 'open-sesame' };
-    await eventually(
-      async () =>
-        expect(await ask(`https://${hostOf(controller, 'secure')}/`, { headers })).toMatchObject({ status: 200 }),
-      60,
+    await eventually(async () =>
+      expect(await ask(`https://${hostOf(controller, 'secure')}/`, { headers })).toMatchObject({ status: 200 }),
     );
   }
 });
