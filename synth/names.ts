@@ -16,8 +16,12 @@ export function isHostName(text: string): boolean {
   return isDnsSubdomain(text) && text.split('.').every((label) => label.length <= 63);
 }
 
+export function sha256Of(content: string | Uint8Array): string {
+  return createHash('sha256').update(content).digest('hex');
+}
+
 export function shortHash(text: string, length = HASH_LENGTH): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, length);
+  return sha256Of(text).slice(0, length);
 }
 
 /** Fits a derived name into a limit. The hash keeps two long names apart. */

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 
 /** Where Slipway itself lies. This module and the bundle are both two folders down. */
 export const PACKAGE_ROOT = resolve(__dirname, '../..');
@@ -10,4 +10,10 @@ export function findProjectDir(start: string = process.cwd()): string | undefine
   const folder = resolve(start);
   if (existsSync(join(folder, PROJECT_FILE))) return folder;
   return dirname(folder) === folder ? undefined : findProjectDir(dirname(folder));
+}
+
+/** A path as messages show it: from the project's folder, if it lies inside. */
+export function displayPath(path: string, projectDir: string): string {
+  const inside = relative(projectDir, path);
+  return inside.startsWith(`..${sep}`) || isAbsolute(inside) ? path : inside.replaceAll(sep, '/') || '.';
 }

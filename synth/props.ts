@@ -1,6 +1,7 @@
 // Run-time checks of props, so that plain JavaScript callers get the errors that the compiler gives others.
 import { Duration } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
+import { parseImage } from './images/reference';
 import { NODE_PORT_RANGE } from './kinds';
 import { report } from './ledger';
 import { isFields } from './manifest';
@@ -102,6 +103,7 @@ export const hostName = textThat(
   "a lower-case host name such as 'shop.example.com', with no scheme or port",
   isHostName,
 );
+export const image = textThat("an image such as 'ghcr.io/acme/shop:1.4.2'", (name) => Boolean(parseImage(name)));
 export const quantity = textThat("a quantity such as '500m' or '20Gi'", (value) => QUANTITY.test(value));
 export const duration = satisfying(
   'a cdk8s Duration, such as Duration.minutes(5)',

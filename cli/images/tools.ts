@@ -1,6 +1,6 @@
 // How crane and skopeo are called. Both read credentials from their own files, so none is ever an argument.
-import { createHash } from 'node:crypto';
 import { findProgram } from '../../readers/manifests/programs';
+import { sha256Of } from '../../synth/names';
 import { SlipwayError } from '../../synth/problems';
 
 /** A whole reference, with a tag or a digest but not both. */
@@ -39,7 +39,7 @@ const TOOLS: readonly Tool[] = [
       ...when(insecure, '--tls-verify=false'),
       `docker://${reference}`,
     ],
-    digestIn: (output) => `sha256:${createHash('sha256').update(output).digest('hex')}`,
+    digestIn: (output) => `sha256:${sha256Of(output)}`,
     copy: (from, to) => [
       'copy',
       '--all',

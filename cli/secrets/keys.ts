@@ -2,7 +2,7 @@
 import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { codeOf, messageOf, SlipwayError } from '../../synth/problems';
+import { codeOf, messageOf, SlipwayError, unlessRefused } from '../../synth/problems';
 import { readText } from '../../synth/yaml/read';
 import { loadAge } from './age';
 
@@ -65,12 +65,7 @@ export function abbreviated(recipient: string): string {
 }
 
 function readIfPossible(file: string | undefined): string | undefined {
-  try {
-    return file ? readText(file) : undefined;
-  } catch (error) {
-    if (error instanceof SlipwayError) return undefined;
-    throw error;
-  }
+  return unlessRefused(() => (file ? readText(file) : undefined));
 }
 
 async function keysIn(text: string, place: string): Promise<Key[]> {

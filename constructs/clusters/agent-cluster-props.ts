@@ -1,7 +1,6 @@
 import * as is from '../../synth/props';
 import { hasReference } from '../../synth/secrets/references';
 import { COMMON_PROPS, type CommonProps } from '../core/unit';
-import { IMAGE } from '../resources/images';
 import type { Credential } from '../secrets/credential';
 import { CREDENTIAL, HOST, IGNITION, unshown } from './host-props';
 import { NETWORK_PROPS, type NetworkProps } from './networks';
@@ -96,7 +95,7 @@ export const AGENT_CLUSTER_PROPS: is.Shape<AgentClusterProps> = {
   workerCount: is.integer(0),
   dayTwo: is.flag,
   baseDomain: is.required(is.hostName),
-  releaseImage: IMAGE,
+  releaseImage: is.image,
   imageSet: is.objectName,
   pullSecret: unshown(
     is.either(

@@ -6,7 +6,6 @@ import { Component } from '../core/component';
 import { Resource } from '../core/resource';
 import { COMMON_PROPS, type CommonProps } from '../core/unit';
 import { assumeController } from '../resources/assumed-apis';
-import { IMAGE } from '../resources/images';
 import { expectNamespace } from '../resources/own-unit';
 import { HYPERSHIFT, NODE_POOL_API } from './apis';
 
@@ -60,7 +59,7 @@ export interface NodePoolProps extends CommonProps {
 const SHAPE: is.Shape<NodePoolProps> = {
   ...COMMON_PROPS,
   clusterName: is.required(is.dnsLabel),
-  releaseImage: is.required(IMAGE),
+  releaseImage: is.required(is.image),
   platform: is.required(
     is.satisfying(`an object whose type is one of ${Object.keys(PLATFORMS).join(', ')}`, (platform) =>
       Object.hasOwn(PLATFORMS, textAt(platform, 'type') ?? ''),

@@ -8,11 +8,11 @@ import { eventsOf, type Placed, placeHooks, runsOnce } from '../../readers/helm/
 import { drawChart, type Plan, planChart } from '../../readers/helm/plan';
 import { withStandIns } from '../../readers/helm/stand-ins';
 import { USES_HELM } from '../../readers/vendor/lock';
-import { displayPath } from '../../readers/vendor/paths';
 import { DEFAULT_KUBE_VERSION } from '../../synth/check/settings';
 import { attempt, declare, defer, report } from '../../synth/ledger';
 import type { Fields } from '../../synth/manifest';
 import { shortHash } from '../../synth/names';
+import { displayPath } from '../../synth/project';
 import * as is from '../../synth/props';
 import { sealWhole } from '../../synth/secrets/declarations';
 import { clusterOf } from '../core/cluster';

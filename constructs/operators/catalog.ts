@@ -8,7 +8,7 @@ import { Component } from '../core/component';
 import { Resource } from '../core/resource';
 import { COMMON_PROPS, type CommonProps } from '../core/unit';
 import { assumeController } from '../resources/assumed-apis';
-import { IMAGE, SHELL_IMAGE } from '../resources/images';
+import { SHELL_IMAGE } from '../resources/images';
 import { PLACEMENT_PROPS, placementOf, type PlacementProps } from '../workloads/placement';
 import { COMPUTE_RESOURCES, type ComputeResources, resourcesOf } from '../workloads/resources';
 import { containerSecurity, podSecurity } from '../workloads/security';
@@ -52,8 +52,8 @@ const SHAPE: is.Shape<OperatorCatalogProps> = {
   publisher: is.text,
   priority: is.integer(-(2 ** 31)),
   global: is.flag,
-  image: IMAGE,
-  shellImage: IMAGE,
+  image: is.image,
+  shellImage: is.image,
   resources: COMPUTE_RESOURCES,
 };
 

@@ -12,7 +12,7 @@ import { Resource } from '../core/resource';
 import { COMMON_PROPS, type CommonProps } from '../core/unit';
 import { resourcesOf } from '../workloads/resources';
 import { containerSecurity, podSecurity } from '../workloads/security';
-import { IMAGE, kubectlImage, SHELL_IMAGE } from './images';
+import { kubectlImage, SHELL_IMAGE } from './images';
 import { expectNamespace } from './own-unit';
 
 export interface FinalizerCleanupProps extends CommonProps {
@@ -51,8 +51,8 @@ const SHAPE: is.Shape<FinalizerCleanupProps> = {
   field: is.required(is.textThat("a path such as 'status.phase'", (path) => /^status(\.[A-Za-z_][\w-]*)+$/.test(path))),
   states: is.required(someOf(is.textThat("a word such as 'Failed'", (state) => /^\w[\w .:/-]*$/.test(state)))),
   grace: is.duration,
-  image: IMAGE,
-  shellImage: IMAGE,
+  image: is.image,
+  shellImage: is.image,
 };
 
 const DEADLINE_SECONDS = 600;

@@ -1,6 +1,5 @@
 import { Duration } from 'cdk8s';
 import { secondsOf } from '../../synth/duration';
-import { parseImage } from '../../synth/images/reference';
 import * as is from '../../synth/props';
 import { ENV, ENV_SOURCES, type EnvSource, type EnvValue, POD_TEXT, type PodText } from './env';
 import { type PlusPart, plusPart } from './objects';
@@ -70,11 +69,6 @@ export interface SidecarProps extends HelperProps, ListenerProps {}
 /** Containers by name. A cdk8s-plus `Container` will do too. */
 export type Containers<P> = Readonly<Record<string, P | PlusPart | undefined>>;
 
-export const IMAGE = is.textThat(
-  "an image such as 'ghcr.io/acme/shop:1.4.2'",
-  (image) => parseImage(image) !== undefined,
-);
-
 export const PROCESS_PROPS: is.Shape<ProcessProps> = {
   command: is.listOf(POD_TEXT),
   args: is.listOf(POD_TEXT),
@@ -101,7 +95,11 @@ export const LISTENER_PROPS: is.Shape<ListenerProps> = {
   preStop: is.either(is.listOf(is.anyText), is.duration),
 };
 
-export const HELPER_PROPS: is.Shape<HelperProps> = { ...PROCESS_PROPS, image: IMAGE, mounts: is.mapOf(ABSOLUTE_PATH) };
+export const HELPER_PROPS: is.Shape<HelperProps> = {
+  ...PROCESS_PROPS,
+  image: is.image,
+  mounts: is.mapOf(ABSOLUTE_PATH),
+};
 
 export function containers<P>(shape: is.Shape<P>): is.Expectation {
   const plus = plusPart('Container', (part) => 'image' in part);

@@ -2,11 +2,10 @@
 import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { textAt } from '../../synth/manifest';
-import { slug } from '../../synth/names';
+import { sha256Of, slug } from '../../synth/names';
 import { type Fault, SlipwayError } from '../../synth/problems';
 import { readText } from '../../synth/yaml/read';
 import { Budget, type Files, filesUnder, readFiles, withoutWrapper } from '../archive';
-import { sha256Of } from '../vendor/lock';
 import { readArmada } from './armada';
 import { isArmadaManifest } from './armada-documents';
 import { chartsIn, type ShelvedChart } from './charts';

@@ -1,7 +1,7 @@
 // What `slipway values` is told about a release.
 import { topic } from '../../synth/ledger';
 import type { Fields } from '../../synth/manifest';
-import { SlipwayError } from '../../synth/problems';
+import { unlessRefused } from '../../synth/problems';
 import { onDisk } from '../helm/chart';
 import { withStandIns } from '../helm/stand-ins';
 import { type Release as HelmRelease, template } from '../helm/template';
@@ -54,10 +54,7 @@ export function showValues(
 
 function evidenceFor({ files }: PackagedChart, target: HelmRelease): Evidence | undefined {
   const release = { ...target, values: withStandIns(target.values).values };
-  try {
-    return evidenceOf(onDisk({ files }, (path) => template(path, release)).map(({ manifest }) => manifest));
-  } catch (error) {
-    if (error instanceof SlipwayError) return undefined;
-    throw error;
-  }
+  return unlessRefused(() =>
+    evidenceOf(onDisk({ files }, (path) => template(path, release)).map(({ manifest }) => manifest)),
+  );
 }

@@ -2,7 +2,7 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { sha256Of } from '../vendor/lock';
+import { sha256Of } from '../../synth/names';
 import { PACKAGE_ROOT } from '../../synth/project';
 
 /** Raise it with any change to what is cached, or to how that is worked out. */

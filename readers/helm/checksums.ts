@@ -1,8 +1,7 @@
 // Charts restart pods with a checksum over their Secrets. Over a drawn value or a credential, it would be wrong.
 import { valueAt } from '../../synth/manifest';
-import { shortHash } from '../../synth/names';
+import { sha256Of, shortHash } from '../../synth/names';
 import type { SourcedObject } from '../manifests/objects';
-import { sha256Of } from '../vendor/lock';
 import { isSecret, type Path, stringsIn } from './fields';
 import type { Opening } from './openings';
 

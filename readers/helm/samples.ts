@@ -1,5 +1,5 @@
 // The renders from which a chart's unstable fields are worked out.
-import { SlipwayError } from '../../synth/problems';
+import { SlipwayError, unlessRefused } from '../../synth/problems';
 import type { Files } from '../archive';
 import type { SourcedObject } from '../manifests/objects';
 import { allFilesOf, type Chart, onDisk } from './chart';
@@ -77,15 +77,6 @@ function contrastOf(
 
 function active(render: Render): Render {
   return render.filter(({ manifest }) => !isIdleHook(manifest));
-}
-
-function unlessRefused(render: () => Render): Render | undefined {
-  try {
-    return render();
-  } catch (error) {
-    if (error instanceof SlipwayError) return undefined;
-    throw error;
-  }
 }
 
 /** Helm orders objects by kind and template, so they pair up by place even if their names are random. */

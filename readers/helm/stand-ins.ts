@@ -1,8 +1,8 @@
 // A chart never sees a reference, but a stand-in that looks like a password. A second render, with another
 // stand-in, shows each field that is more than a copy.
 import type { Fields } from '../../synth/manifest';
+import { sha256Of } from '../../synth/names';
 import { hasReference, type Part, replaceReferences, type Template } from '../../synth/secrets/template';
-import { sha256Of } from '../vendor/lock';
 import { BASE64_RUN, cutAt, mapStrings, PEM_BLOCK, textOfBase64, toBase64 } from './fields';
 
 /** The `value` of a part that stands for a reference. Its `field` is the index of that reference. */

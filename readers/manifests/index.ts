@@ -2,8 +2,8 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { SlipwayError } from '../../synth/problems';
+import { displayPath } from '../../synth/project';
 import { readText } from '../../synth/yaml/read';
-import { displayPath } from '../vendor/paths';
 import { buildKustomization, kustomizationIn } from './kustomize';
 import { parseObjects, type SourcedObject } from './objects';
 

@@ -2,8 +2,8 @@ import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
 import { textAt, valueAt } from '../../synth/manifest';
 import { SlipwayError } from '../../synth/problems';
+import { displayPath } from '../../synth/project';
 import { parseYaml, readText } from '../../synth/yaml/read';
-import { displayPath } from '../vendor/paths';
 import { parseObjects, type SourcedObject } from './objects';
 import { complaintOf, findProgram, runProgram } from './programs';
 

@@ -2,8 +2,8 @@
 import { resolve } from 'node:path';
 import { type Fields, fieldsAt, isFields, listAt, textAt, valueAt } from '../../synth/manifest';
 import { SlipwayError } from '../../synth/problems';
+import { displayPath } from '../../synth/project';
 import { parseYaml, readText } from '../../synth/yaml/read';
-import { displayPath } from '../vendor/paths';
 
 export interface HostNetwork {
   readonly config: Fields;

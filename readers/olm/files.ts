@@ -3,8 +3,8 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { compareText } from '../../synth/names';
 import { codeOf, SlipwayError } from '../../synth/problems';
+import { displayPath } from '../../synth/project';
 import { parseYaml, readText, type YamlDocument } from '../../synth/yaml/read';
-import { displayPath } from '../vendor/paths';
 
 export interface Sourced {
   readonly value: unknown;

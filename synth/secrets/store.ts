@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Fields, fieldsAt, isFields, listAt, textAt } from '../manifest';
 import { shortHash } from '../names';
-import { codeOf, SlipwayError } from '../problems';
+import { codeOf, SlipwayError, unlessRefused } from '../problems';
 import { parseYaml, readText } from '../yaml/read';
 import type { ValueSpec } from './declarations';
 
@@ -65,12 +65,7 @@ export class Store {
 
   /** As `value`, but also undefined for a file that is damaged, or that is someone else's. */
   intactValue(name: string): StoredValue | undefined {
-    try {
-      return this.value(name);
-    } catch (error) {
-      if (error instanceof SlipwayError) return undefined;
-      throw error;
-    }
+    return unlessRefused(() => this.value(name));
   }
 
   /** By the names of the files alone. The `.sops.yaml` that configures sops is not one. */
