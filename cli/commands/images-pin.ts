@@ -3,8 +3,8 @@ import { LOCK_FILE, lockKey, lockText, readLock } from '../../synth/images/recor
 import { type ImageReference, parseImage } from '../../synth/images/reference';
 import { CLUSTER_FLAG, type Command } from '../command';
 import { CLIENT_FLAGS, RegistryClient } from '../images/client';
-import { saveFile } from '../images/save';
 import { surveyImages } from '../images/survey';
+import { saveFile } from '../save';
 import { print } from '../terminal';
 
 export const pin: Command = {

@@ -4,8 +4,8 @@ import { formatImage, type ImageReference, parseImage } from '../../synth/images
 import { SlipwayError } from '../../synth/problems';
 import { type Command, UsageError } from '../command';
 import { counterpartOf, findImage, nameOf } from '../images/match';
-import { saveFile } from '../images/save';
 import { surveyImages } from '../images/survey';
+import { saveFile } from '../save';
 import { print, printError } from '../terminal';
 
 interface Place {

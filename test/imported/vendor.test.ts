@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { afterAll, expect, test } from 'vitest';
 import { Project } from '../support/project';
@@ -82,6 +82,17 @@ test('a failure removes nothing; success removes only what was vendored and is u
   project.git('init', '-q');
   project.git('-c', 'core.autocrlf=input', 'add', '-A');
   expect(project.git('show', `:${path}`)).toBe(manifest('new'));
+});
+
+test('a folder that cannot be written is a clear error, and nothing is locked', async () => {
+  pages.set('/blocked.yaml', [manifest('blocked')]);
+  const project = using(new Project(), ['/blocked.yaml']);
+  project.write({ vendor: 'a file where the folder belongs' });
+  expect(await project.slipwayAsync(['vendor'])).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/vendor\/locked\/blocked-\w+\.yaml: it cannot be written: ENOTDIR/),
+  });
+  expect(existsSync(project.path('vendor.lock.json'))).toBe(false);
 });
 
 test('a lock that names a file outside its folder is refused', async () => {
