@@ -43,6 +43,7 @@ test.each([
   ['missing-field', { size: undefined }, 'set it'],
   ['wrong-type', { size: '1' }, 'write it as a whole number'],
   ['out-of-range', { size: 0 }, 'set it to at least 1'],
+  ['out-of-range', { size: 2 ** 63 }, 'set it to a number that fits in 64 bits'],
   ['invalid-choice', { mode: 'Fast' }, "did you mean 'fast'? Use one of 'fast', 'safe'"],
   ['invalid-value', { code: 'abc' }, 'set it to a string that matches ^[A-Z]{3}$'],
   ['duplicate-entry', { tags: ['a', 'a'] }, 'change or remove one of the two'],

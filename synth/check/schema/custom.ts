@@ -2,6 +2,7 @@
 import { type Fields, isFields } from '../../manifest';
 import { Report, show } from '../report';
 import { ipFamilyOf, isBase64, isCidr, isTime } from '../server/formats';
+import { fitsInt32, fitsInt64 } from './integers';
 import { patternOf } from './patterns';
 
 /** The parts of a CRD's schema that we read. Users write CRDs, so each use must survive any other type. */
@@ -129,8 +130,10 @@ function checkNumber(number: number, schema: JsonSchema, report: Report): void {
     refuse(`${exclusiveMinimum ? 'more than' : 'at least'} ${minimum}`);
   } else if (typeof maximum === 'number' && (exclusiveMaximum ? number >= maximum : number > maximum)) {
     refuse(`${exclusiveMaximum ? 'less than' : 'at most'} ${maximum}`);
-  } else if (schema.format === 'int32' && (number >= 2 ** 31 || number < -(2 ** 31))) {
+  } else if (schema.format === 'int32' && !fitsInt32(number)) {
     refuse('a number that fits in 32 bits');
+  } else if (schema.type === 'integer' && !fitsInt64(number)) {
+    refuse('a number that fits in 64 bits');
   } else if (Number.isInteger(multipleOf) && number % multipleOf! !== 0) {
     refuse(`a multiple of ${multipleOf}`);
   }

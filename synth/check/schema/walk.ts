@@ -3,9 +3,8 @@ import { type Fields, isFields } from '../../manifest';
 import { type Report, show } from '../report';
 import { isBase64, isQuantity, isTime } from '../server/formats';
 import { type Catalog, type Schema, storedField, type Struct } from './built-in';
+import { fitsInt32, fitsInt64 } from './integers';
 
-const INT32 = 2 ** 31;
-const INT64 = 2 ** 63;
 const ZEROS: Readonly<Record<string, unknown>> = { struct: {}, list: [], map: {}, int32: 0, int64: 0, quantity: 0 };
 /** What the server fills in for a list entry's key. */
 const KEY_DEFAULTS: Readonly<Record<string, string>> = { protocol: 'TCP' };
@@ -94,19 +93,20 @@ export class Walk {
         return isFields(value) ? this.loosely(value, schema.element!) : value;
       default:
         if (!this.scalar(value, schema.sort)) return value;
-        if (typeof value === 'number' && schema.sort.startsWith('int') && schema.sort !== 'int64')
-          value = this.int32(value);
+        if (typeof value === 'number' && schema.sort.startsWith('int'))
+          value = this.narrowed(value, schema.sort === 'int64' ? 64 : 32);
     }
     if (expected) this.report.wrongType(value, expected);
     else if (this.judging) this.judge(value, schema);
     return value;
   }
 
-  /** Server-side apply keeps the low 32 bits, and judges those. */
-  private int32(value: number): number {
-    const kept = value | 0;
-    const cause = `is ${value}, which does not fit in 32 bits: server-side apply would make it ${kept}`;
-    if (kept !== value) this.report.add('out-of-range', '', cause, 'set it to a smaller number', 'client-side');
+  /** Server-side apply lets a number overflow, and judges what is left. */
+  private narrowed(value: number, bits: 32 | 64): number {
+    if ((bits === 32 ? fitsInt32 : fitsInt64)(value)) return value;
+    const kept = bits === 32 ? value | 0 : -(2 ** 63);
+    const cause = `is ${value}, which does not fit in ${bits} bits: server-side apply would make it ${BigInt(kept)}`;
+    this.report.add('out-of-range', '', cause, 'set it to a smaller number', 'client-side');
     return kept;
   }
 
@@ -134,7 +134,7 @@ export class Walk {
     if (sort === 'int32' || sort === 'int64' || (sort === 'int-or-string' && !isText)) {
       if (typeof value !== 'number' || !Number.isInteger(value)) {
         report.wrongType(value, sort === 'int-or-string' ? 'a whole number or a string' : 'a whole number');
-      } else if (Math.abs(value) > (sort === 'int-or-string' ? INT32 : INT64)) {
+      } else if (sort === 'int-or-string' && !fitsInt32(value)) {
         report.invalid('', value, 'a smaller number', 'out-of-range');
       }
     } else if (sort === 'quantity') {

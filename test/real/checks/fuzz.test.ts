@@ -4,7 +4,7 @@ import { CLUSTER_SCOPED } from '#lib/synth/kinds';
 import { groupKindOf } from '#lib/synth/manifest';
 import { parseYaml, readText } from '#lib/synth/yaml/read';
 import { makeMistakes, type Mistake, validObjects } from '../../checks/mistakes';
-import { CUSTOM_APIS, refusalsOf } from '../../checks/support';
+import { CUSTOM_APIS, deployment, object, refusalsOf } from '../../checks/support';
 import { apply, deleteNamespaces, eventually, live, sharedPath, unique } from '../../support/cluster';
 import { connect } from './server';
 
@@ -85,4 +85,22 @@ test('under Argo CD, which applies client-side, we refuse nothing that a plain c
   const verdicts = await Promise.all(objects.map((object) => server.refusal(object, 'create')));
   expect(ours.filter((_, index) => !verdicts[index]).flat()).toEqual([]);
   expect(verdicts.filter((verdict) => !verdict).length).toBeGreaterThan(20);
+});
+
+test.each([
+  ['flux', 'apply', 7],
+  ['argocd', 'create', 8],
+] as const)('under %s, we and the server agree where whole numbers end', async (gitops, how, refused) => {
+  const objects = [2 ** 31 - 1, 2 ** 31, 2 ** 63 - 1024, 2 ** 63].flatMap((edge) => [
+    deployment({}, { terminationGracePeriodSeconds: edge }),
+    deployment({ securityContext: { runAsUser: edge } }),
+    deployment({}, {}, { strategy: { rollingUpdate: { maxSurge: edge } } }),
+    object('monitoring.coreos.com/v1', 'ServiceMonitor', 'edge', {
+      spec: { selector: {}, endpoints: [], sampleLimit: edge },
+    }),
+  ]);
+  for (const { metadata } of objects) metadata.namespace = namespace;
+  const verdicts = await Promise.all(objects.map(async (one) => Boolean(await server.refusal(one, how))));
+  expect(refusalsOf(objects, { apis, crds: CRDS, gitops }).map((found) => found.length > 0)).toEqual(verdicts);
+  expect(verdicts.filter(Boolean)).toHaveLength(refused);
 });
