@@ -170,7 +170,7 @@ function assumePods(service: Resource, release: string): void {
     declare(service, SILENCED, { 'service-selects-nothing': "the module's chart is installed by other means" });
     site.assume(
       'Tiny Systems modules',
-      `The release ${inlineCode(release)} runs in the namespace ${inlineCode(`${namespace}`)}.`,
+      `The release ${inlineCode(release)} runs in ${namespace ? `the namespace ${inlineCode(namespace)}` : "its Service's namespace"}.`,
     );
   });
 }

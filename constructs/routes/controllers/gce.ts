@@ -95,7 +95,7 @@ function askToAnnotate(plan: Plan, { service, namespace, port }: Target, annotat
   plan.site.step({
     when: 'after',
     title: `Give the Service ${service} its time-out`,
-    text: `GKE reads the time-out of port ${port} from the Service ${inlineCode(`${namespace}/${service}`)}, which is made elsewhere.`,
+    text: `GKE reads the time-out of port ${port} from the Service ${inlineCode(namespace ? `${namespace}/${service}` : service)}, which is made elsewhere.`,
     commands: [['kubectl', 'annotate', 'service', service, ...where, `${BACKEND_CONFIG}=${annotation}`]],
   });
   if (!plan.demands.timeout) return;
