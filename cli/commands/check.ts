@@ -1,13 +1,18 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
-import { countOf, errorsIn, formatProblem, type Problem } from '../../synth/problems';
-import type { Reply } from '../../synth/protocol';
-import { runApp } from '../app';
+import { countOf, errorsIn, formatProblem, type Problem, SlipwayError } from '../../synth/problems';
+import { displayPath } from '../../synth/project';
+import type { Reply, Request } from '../../synth/protocol';
+import { requireProjectDir, runApp } from '../app';
 import { CLUSTER_FLAG, type Command } from '../command';
+import { formatFlags, formatOf, printJson } from '../format';
 import { print, printError } from '../terminal';
 
 interface Verdict {
-  readonly reply: Reply;
+  readonly projectDir: string;
+  readonly clusters: readonly string[];
+  /** The output folder was read. */
+  readonly compared: boolean;
   /** Those of the rules, then one for each file that is not what synth would write. */
   readonly problems: readonly Problem[];
 }
@@ -22,7 +27,7 @@ const DIFFERENCES = [
 
 const FORMATS: Readonly<Record<string, (verdict: Verdict) => void>> = {
   text: printText,
-  json: printJson,
+  json: printReport,
   github: printAnnotations,
 };
 
@@ -31,16 +36,36 @@ export const check: Command = {
   flags: {
     cluster: CLUSTER_FLAG,
     'rules-only': { description: 'Run the rules, and leave the output folder unread' },
-    format: { description: 'text (the default), json or github', value: 'FORMAT', choices: Object.keys(FORMATS) },
+    ...formatFlags(Object.keys(FORMATS)),
   },
   examples: ['slipway check', 'slipway check --rules-only --cluster prod', 'slipway check --format github'],
   run(call) {
-    const reply = runApp({ mode: call.isSet('rules-only') ? 'render' : 'compare', clusters: call.values('cluster') });
-    const problems = [...reply.problems, ...staleFiles(reply)];
-    FORMATS[call.value('format') ?? 'text']!({ reply, problems });
-    return errorsIn(problems).length > 0 ? 1 : 0;
+    const show = FORMATS[formatOf(call)]!;
+    const verdict = verdictOn({
+      mode: call.isSet('rules-only') ? 'render' : 'compare',
+      clusters: call.values('cluster'),
+    });
+    show(verdict);
+    return errorsIn(verdict.problems).length > 0 ? 1 : 0;
   },
 };
+
+/** An app that cannot run is a finding too, so that a script which reads the report always gets one. */
+function verdictOn(request: Request): Verdict {
+  const appDir = requireProjectDir();
+  try {
+    const reply = runApp(request);
+    const { clusters, changes, settings } = reply;
+    const problems = [...reply.problems, ...staleFiles(reply)];
+    return { projectDir: settings.projectDir, clusters, compared: changes !== undefined, problems };
+  } catch (error) {
+    if (!(error instanceof SlipwayError)) throw error;
+    const { reason: cause, fix } = error;
+    const source = error.source && displayPath(resolve(appDir, error.source), appDir);
+    const problem: Problem = { severity: 'error', rule: 'app-failed', path: '', source, cause, fix };
+    return { projectDir: appDir, clusters: [], compared: false, problems: [problem] };
+  }
+}
 
 function staleFiles({ changes, outdir, settings }: Reply): Problem[] {
   return DIFFERENCES.flatMap(([sort, cause]) =>
@@ -63,23 +88,22 @@ function printText(verdict: Verdict): void {
   print(summaryOf(verdict));
 }
 
-function summaryOf({ reply: { clusters, changes }, problems }: Verdict): string {
+function summaryOf({ clusters, compared, problems }: Verdict): string {
   const counts = (['error', 'warning', 'note'] as const).map((level) =>
     countOf(problems.filter(({ severity }) => severity === level).length, level),
   );
   const stale = problems.some(({ rule }) => rule === STALE_RULE);
-  const output = !changes ? 'was not compared' : stale ? 'is stale' : 'is up to date';
+  const output = !compared ? 'was not compared' : stale ? 'is stale' : 'is up to date';
   return `${countOf(clusters.length, 'cluster')}: ${counts.join(', ')}; the output ${output}`;
 }
 
-function printJson({ reply: { clusters, changes }, problems }: Verdict): void {
-  const ok = errorsIn(problems).length === 0;
-  print(JSON.stringify({ version: 1, ok, clusters, compared: changes !== undefined, problems }, undefined, 2));
+function printReport({ clusters, compared, problems }: Verdict): void {
+  printJson({ ok: errorsIn(problems).length === 0, clusters, compared, problems });
 }
 
 /** Workflow commands of GitHub Actions, whose paths start from the repository's root. */
 function printAnnotations(verdict: Verdict): void {
-  const { projectDir } = verdict.reply.settings;
+  const { projectDir } = verdict;
   const root = repositoryOf(projectDir) ?? projectDir;
   for (const { severity, rule, path, source, cause, fix } of verdict.problems) {
     const [, given, line] = /^(.+?)(?::(\d+))?$/s.exec(source ?? '') ?? [];

@@ -8,6 +8,7 @@ import { printable } from '../diff/lines';
 import { toMarkdown } from '../diff/markdown';
 import { openHazards, type Report } from '../diff/report';
 import { toText } from '../diff/text';
+import { formatFlags, formatOf } from '../format';
 import { print, printError } from '../terminal';
 
 const FORMATS: Readonly<Record<string, (report: Report) => string>> = {
@@ -20,7 +21,7 @@ export const diff: Command = {
   summary: 'Compare what synth would write with the output at a Git ref (default HEAD), hazards first.',
   args: ['[REF]'],
   flags: {
-    format: { description: 'Form of the report', value: 'FORMAT', choices: Object.keys(FORMATS) },
+    ...formatFlags(Object.keys(FORMATS)),
     cluster: CLUSTER_FLAG,
     base: { description: "Compare with another checkout's output folder: as it is, or at REF", value: 'DIR' },
     acknowledge: {
@@ -48,7 +49,7 @@ export const diff: Command = {
     const listed = readAcknowledged(settings.projectDir).filter((id) => clusters?.includes(id.split('/')[0]!) ?? true);
     const acknowledged = new Set([...listed, ...(call.values('acknowledge') ?? [])]);
     const report = compare(base, new Map(Object.entries(files)), { name, clusters, acknowledged });
-    print(FORMATS[call.value('format') ?? 'text']!(report));
+    print(FORMATS[formatOf(call)]!(report));
     const found = new Set(report.hazards.map(({ id }) => id));
     for (const id of acknowledged) {
       if (!found.has(id))

@@ -1,6 +1,7 @@
 import type { ImageUse, Inventory } from '../../synth/images/inventory';
 import { compareText } from '../../synth/names';
 import { CLUSTER_FLAG, type Command } from '../command';
+import { formatFlags, formatOf, printJson } from '../format';
 import { surveyImages } from '../images/survey';
 import { paint, print } from '../terminal';
 
@@ -8,16 +9,15 @@ export const list: Command = {
   summary: 'Print each image with its users, and the values that look like images but are left alone.',
   flags: {
     cluster: CLUSTER_FLAG,
-    format: { description: 'What to print', value: 'FORMAT', choices: ['text', 'json'] },
-    json: { description: 'The same as --format json' },
+    ...formatFlags(),
   },
   examples: ['slipway images list', 'slipway images list --cluster prod --json'],
   run(call) {
     const clusters = [...surveyImages(call.values('cluster')).inventories];
-    if (call.isSet('json') || call.value('format') === 'json') {
+    if (formatOf(call) === 'json') {
       const images = clusters.flatMap(([cluster, found]) => sorted(found).map((use) => ({ cluster, ...use })));
       const leftAlone = clusters.flatMap(([cluster, found]) => found.leftAlone.map((value) => ({ cluster, ...value })));
-      print(JSON.stringify({ version: 1, images, leftAlone }, undefined, 2));
+      printJson({ images, leftAlone });
     } else {
       print(clusters.flatMap(([cluster, found]) => [paint('bold', cluster), ...linesOf(found)]).join('\n'));
     }

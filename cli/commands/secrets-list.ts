@@ -1,12 +1,13 @@
 import { SlipwayError } from '../../synth/problems';
 import { clusterOfValue, isComplete, sameRecipients } from '../../synth/secrets/store';
 import { CLUSTER_FLAG, type Command } from '../command';
+import { formatFlags, formatOf, printJson } from '../format';
 import { Program } from '../secrets/program';
 import { print, table } from '../terminal';
 
 export const list: Command = {
   summary: 'List the values, their state and the Secrets made from them. It needs no key.',
-  flags: { cluster: CLUSTER_FLAG, json: { description: 'Print JSON' } },
+  flags: { cluster: CLUSTER_FLAG, ...formatFlags() },
   examples: ['slipway secrets list', 'slipway secrets list --cluster prod --json'],
   run(call) {
     const program = Program.run('none');
@@ -30,9 +31,8 @@ export const list: Command = {
       state,
       secrets.map(({ cluster, secret }) => secret.replace(/^Secret\//, `${cluster}:`)).join(' ') || '-',
     ]);
-    print(
-      call.isSet('json') ? JSON.stringify(rows, null, 2) : table([['NAME', 'ORIGIN', 'STATE', 'SECRETS'], ...cells]),
-    );
+    if (formatOf(call) === 'json') printJson({ values: rows });
+    else print(table([['NAME', 'ORIGIN', 'STATE', 'SECRETS'], ...cells]));
     return 0;
   },
 };

@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ROLLOUT } from '../../synth/gitops/rollout';
+import { countOf } from '../../synth/problems';
 import { published, requireSuccess, runApp } from '../app';
 import { type Command, UsageError } from '../command';
+import { formatFlags, formatOf, printJson } from '../format';
 import { Kubectl } from '../kubectl';
 import { CONTEXT_FLAG, POLL_MILLISECONDS, timeoutOf } from '../live/flags';
 import { behindCheckout } from '../live/revision';
@@ -19,13 +21,14 @@ export const status: Command = {
     context: { ...CONTEXT_FLAG, description: `${CONTEXT_FLAG.description} (default: the current one)` },
     watch: { description: 'Go on until all is ready, something fails or time runs out' },
     timeout: { description: 'How long to watch (default: 10m)', value: 'TIME' },
-    format: { description: 'Output', value: 'FORMAT', choices: ['text', 'json'] },
+    ...formatFlags(),
   },
   examples: [
     'slipway status --cluster prod',
     'slipway status --cluster prod --context prod-admin --watch --timeout 15m',
   ],
   async run(call) {
+    const format = formatOf(call);
     const seconds = timeoutOf(call) ?? DEFAULT_TIMEOUT_SECONDS;
     const reply = requireSuccess(runApp({ mode: 'inspect', clusters: call.values('cluster'), topics: [ROLLOUT.name] }));
     const [target, ...others] = published(reply, ROLLOUT);
@@ -36,8 +39,7 @@ export const status: Command = {
     const look = (): Promise<ClusterState> => stateOf(kubectl, target.value, isBehind);
     const state = call.isSet('watch') ? await watch(look, seconds) : await look();
     const ready = state.units.filter(isReady).length;
-    if (call.value('format') === 'json')
-      print(JSON.stringify({ cluster: target.cluster, ready, total: state.units.length, ...state }, null, 2));
+    if (format === 'json') printJson({ cluster: target.cluster, ready, total: state.units.length, ...state });
     else print(`${listing(state.units)}\n${target.cluster}: ${share(state)}, according to ${state.source}`);
     return ready === state.units.length ? 0 : 1;
   },
@@ -49,7 +51,7 @@ function isReady({ state }: UnitState): boolean {
 
 function share({ units }: ClusterState): string {
   const ready = units.filter(isReady).length;
-  return `${ready} of ${units.length} units ready (${units.length === 0 ? 100 : Math.floor((100 * ready) / units.length)}%)`;
+  return `${ready} of ${countOf(units.length, 'unit')} ready (${units.length === 0 ? 100 : Math.floor((100 * ready) / units.length)}%)`;
 }
 
 function listing(units: readonly UnitState[]): string {

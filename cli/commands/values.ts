@@ -5,6 +5,7 @@ import type { Published } from '../../synth/protocol';
 import { toYaml } from '../../synth/yaml/write';
 import { published, runApp } from '../app';
 import { CLUSTER_FLAG, type Command } from '../command';
+import { formatFlags, formatOf, printJson } from '../format';
 import { print, printError } from '../terminal';
 
 /** With one of these, the values are not those that the user means. Other errors are often why one looks. */
@@ -16,7 +17,7 @@ export const values: Command = {
   flags: {
     cluster: CLUSTER_FLAG,
     layers: { description: 'Print each layer of values, lowest first, before the result' },
-    json: { description: 'Print JSON' },
+    ...formatFlags(),
   },
   examples: ['slipway values', 'slipway values openstack mariadb --cluster prod --layers'],
   run(call) {
@@ -35,7 +36,7 @@ export const values: Command = {
       );
     }
     const withLayers = call.isSet('layers');
-    if (call.isSet('json')) {
+    if (formatOf(call) === 'json') {
       const releases = chosen.map(({ cluster, value: { bundle, release, namespace, layers, values: merged } }) => ({
         cluster,
         bundle,
@@ -44,7 +45,7 @@ export const values: Command = {
         values: merged,
         layers: withLayers ? layers : undefined,
       }));
-      print(JSON.stringify({ version: 1, releases }, undefined, 2));
+      printJson({ releases });
     } else {
       print(
         chosen

@@ -59,6 +59,29 @@ test('the line is that of the TypeScript source, if there is a source map', () =
   expect(problems).toMatchObject([{ rule: 'wrong-type', source: 'src/main.ts:10' }]);
 });
 
+test('a program that throws is a finding in every format', () => {
+  const project = new Project("throw new Error('boom');");
+  const json = project.slipway(['check', '--json']);
+  expect(json).toMatchObject({ status: 1, stderr: expect.stringContaining('boom') });
+  expect(JSON.parse(json.stdout)).toMatchObject({
+    version: 1,
+    ok: false,
+    compared: false,
+    problems: [{ rule: 'app-failed', source: 'cdk8s.yaml', cause: "the app 'node main.js' ended with exit code 1" }],
+  });
+  expect(project.slipway(['check', '--format', 'github']).stdout).toMatch(
+    /^::error file=cdk8s.yaml,title=app-failed::/,
+  );
+  expect(project.slipway(['check'])).toMatchObject({ status: 1, stderr: expect.stringContaining('[app-failed]') });
+});
+
+test('--json cannot be given with another format', () => {
+  expect(new Project().slipway(['check', '--json', '--format', 'github'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('--json contradicts --format github'),
+  });
+});
+
 test('the docs name every rule', () => {
   const sources = [...readTree(join(ROOT, 'synth/check')).values()].join('\n');
   const named = [...sources.matchAll(/(?:rule: |resolve\(.*|^ {2}\w+: )'([a-z]+(?:-[a-z]+)+|deadlock)'/gm)];

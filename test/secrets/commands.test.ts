@@ -112,6 +112,12 @@ test('set takes a value from standard input only, and list shows none', async ()
       'dev/token     given      stored   dev:app/login\n',
     ].join('\n'),
   );
+  const listed = await must(['list', '--format', 'json']);
+  expect(await must(['list', '--json'])).toBe(listed);
+  expect(JSON.parse(listed)).toMatchObject({
+    version: 1,
+    values: [{ state: 'unknown' }, { name: 'dev/password', secrets: [{ cluster: 'dev' }] }, { origin: 'given' }],
+  });
   expect((await run(['rotate'])).status).toBe(2);
 });
 
