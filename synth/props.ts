@@ -1,7 +1,7 @@
 // Run-time checks of props, so that plain JavaScript callers get the errors that the compiler gives others.
 import { Duration } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
-import { parseImage } from './images/reference';
+import { parseImage } from './image-reference';
 import { NODE_PORT_RANGE } from './kinds';
 import { report } from './ledger';
 import { isFields } from './manifest';

@@ -1,4 +1,4 @@
-import { fullImage } from '../../synth/images/reference';
+import { fullImage } from '../../synth/image-reference';
 import { formatProblem, SlipwayError } from '../../synth/problems';
 import { CLUSTER_FLAG, type Command } from '../command';
 import { CLIENT_FLAGS, RegistryClient } from '../images/client';

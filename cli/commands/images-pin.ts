@@ -1,6 +1,6 @@
+import { type ImageReference, parseImage } from '../../synth/image-reference';
 import type { ImageUse } from '../../synth/images/inventory';
 import { LOCK_FILE, lockKey, lockText, readLock } from '../../synth/images/records';
-import { type ImageReference, parseImage } from '../../synth/images/reference';
 import { CLUSTER_FLAG, type Command } from '../command';
 import { CLIENT_FLAGS, RegistryClient } from '../images/client';
 import { surveyImages } from '../images/survey';

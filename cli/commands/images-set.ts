@@ -1,6 +1,6 @@
+import { formatImage, type ImageReference, parseImage } from '../../synth/image-reference';
 import type { ImageUse } from '../../synth/images/inventory';
 import { readReleases, type Release, releaseFile, releaseText } from '../../synth/images/records';
-import { formatImage, type ImageReference, parseImage } from '../../synth/images/reference';
 import { SlipwayError } from '../../synth/problems';
 import { type Command, UsageError } from '../command';
 import { counterpartOf, findImage, nameOf } from '../images/match';

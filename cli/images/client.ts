@@ -1,7 +1,7 @@
 // Talks to registries through crane or skopeo, several calls at a time and with retries.
 import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { formatImage, fullName, type ImageReference, isDigest } from '../../synth/images/reference';
+import { formatImage, fullName, type ImageReference, isDigest } from '../../synth/image-reference';
 import { SlipwayError } from '../../synth/problems';
 import { type Call, type Flag, UsageError } from '../command';
 import { printError } from '../terminal';

@@ -1,6 +1,6 @@
+import { fullImage, type ImageReference, parseImage } from '../../synth/image-reference';
 import type { ImageUse } from '../../synth/images/inventory';
 import { lockKey } from '../../synth/images/records';
-import { fullImage, type ImageReference, parseImage } from '../../synth/images/reference';
 import { compareText } from '../../synth/names';
 import { SlipwayError } from '../../synth/problems';
 

@@ -1,6 +1,6 @@
 // Which of a cluster's images a name means.
+import { fullName, type ImageReference, parseImage } from '../../synth/image-reference';
 import type { ImageUse } from '../../synth/images/inventory';
-import { fullName, type ImageReference, parseImage } from '../../synth/images/reference';
 import { closest } from '../../synth/names';
 import { SlipwayError } from '../../synth/problems';
 

@@ -1,5 +1,5 @@
 import type { NodeSetup } from '../../synth/registry/topic';
-import type { IngressController } from '../routes/defaults';
+import type { IngressController } from './route-defaults';
 
 export interface Flavor {
   /** The controller that routes are written for, unless `ingress` names another. */

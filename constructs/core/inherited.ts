@@ -3,8 +3,8 @@ import { applySilenceProps, SILENCE_PROPS, type SilenceProps } from '../../synth
 import { declare, mark } from '../../synth/ledger';
 import { PROVIDED_APIS } from '../../synth/model';
 import * as is from '../../synth/props';
-import { controllerApis, type IngressController, ROUTE_DEFAULTS, type RouteDefaults } from '../routes/defaults';
 import { type Flavor, type FlavorName, FLAVORS } from './flavors';
+import { controllerApis, type IngressController, ROUTE_DEFAULTS, type RouteDefaults } from './route-defaults';
 
 /** Props that a Cluster, a Unit or a construct sets for all below it. The nearest one wins. */
 export interface InheritedProps extends RouteDefaults, SilenceProps {

@@ -1,19 +1,19 @@
 // Where clients, nodes and pods find a registry.
 import { Duration } from 'cdk8s';
-import { namesHost } from '../../synth/images/reference';
+import { namesHost } from '../../synth/image-reference';
 import { declare, report } from '../../synth/ledger';
 import { MANUAL_STEPS } from '../../synth/model';
 import type { NodeAccess, RegistryFacts } from '../../synth/registry/topic';
 import { inlineCode } from '../../synth/text';
 import { flavorOf, inherited } from '../core/inherited';
 import type { Resource } from '../core/resource';
+import { neighboursOf } from '../images/pull-secret';
 import { isWildcard } from '../routes/hosts';
 import type { ExposeOptions } from '../routes/options';
 import { exposeService, type Route } from '../routes/route';
 import { PORT } from './layout';
 import type { Owner } from './names';
 import type { RegistryProps } from './props';
-import { neighboursOf } from './pull-secret';
 
 export interface Address extends Pick<
   RegistryFacts,

@@ -1,6 +1,6 @@
 import type { Duration } from 'cdk8s';
 import { secondsOf } from '../../synth/duration';
-import { namesHost, parseImage } from '../../synth/images/reference';
+import { namesHost, parseImage } from '../../synth/image-reference';
 import { isHostName } from '../../synth/names';
 import * as is from '../../synth/props';
 import { hasReference } from '../../synth/secrets/references';

@@ -5,7 +5,7 @@ import { ISSUED_BY } from '../../synth/routes/topics';
 import { inlineCode } from '../../synth/text';
 import { clusterOf } from '../core/cluster';
 import { inherited } from '../core/inherited';
-import { CERT_MANAGER_API } from './defaults';
+import { CERT_MANAGER_API } from '../core/route-defaults';
 import { emit } from './emit';
 import { isWildcard } from './hosts';
 import type { Origin } from './plan';

@@ -1,4 +1,5 @@
 // Compiles all routes of a cluster together, since they share hosts, Gateways and Services.
+import type { IngressController } from '../core/route-defaults';
 import { provideSecret } from './certificates';
 import { newClaims } from './claims';
 import { writeAlb } from './controllers/alb';
@@ -8,7 +9,6 @@ import { gceCertificateAnnotations, writeGce } from './controllers/gce';
 import { writeIngressNginx } from './controllers/ingress-nginx';
 import { writeOpenShift } from './controllers/openshift';
 import { writeTraefik } from './controllers/traefik';
-import type { IngressController } from './defaults';
 import { assumeController } from './edge';
 import { fit } from './fit';
 import { isRoot, type Plan } from './plan';

@@ -5,7 +5,7 @@ import { pathOf, report } from '../../synth/ledger';
 import { textAt } from '../../synth/manifest';
 import { inlineCode } from '../../synth/text';
 import { controllerOf, flavorOf, giverOf, inherited } from '../core/inherited';
-import { INGRESS_CONTROLLERS, type IngressController, type Listeners, type ObjectName } from './defaults';
+import { INGRESS_CONTROLLERS, type IngressController, type Listeners, type ObjectName } from '../core/route-defaults';
 import { wasRefused } from './refuse';
 import { namespaceOf, peek, type Site } from './site';
 import { type Dialect, SUPPORT } from './support';

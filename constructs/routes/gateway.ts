@@ -6,9 +6,9 @@ import * as is from '../../synth/props';
 import { inlineCode } from '../../synth/text';
 import { Component } from '../core/component';
 import { inherited } from '../core/inherited';
+import { GATEWAY_API } from '../core/route-defaults';
 import { COMMON_PROPS, type CommonProps } from '../core/unit';
 import { FROM_ALL, httpsListener, setHttpsPort } from './controllers/listeners';
-import { GATEWAY_API } from './defaults';
 import { classOf } from './edge';
 import { emit } from './emit';
 

@@ -1,4 +1,4 @@
-export type { IngressController, Listeners, ObjectName, RouteDefaults, TlsOptions } from './defaults';
+export type { IngressController, Listeners, ObjectName, RouteDefaults, TlsOptions } from '../core/route-defaults';
 export type {
   Backend,
   ExposeOptions,

@@ -5,7 +5,7 @@ import type { IConstruct } from 'constructs';
 import { secondsOf } from '../../synth/duration';
 import { isHostName } from '../../synth/names';
 import * as is from '../../synth/props';
-import { exclusive, TLS, type TlsOptions } from './defaults';
+import { exclusive, TLS, type TlsOptions } from '../core/route-defaults';
 
 /** A Service's name, a Service object, or a construct that holds one Service, such as a WebApp or a HelmChart. */
 export type ServiceRef = string | IConstruct;

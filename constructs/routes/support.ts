@@ -1,5 +1,5 @@
 // What each controller can do. Warnings, errors and the table in docs/routes.md all come from here.
-import type { IngressController } from './defaults';
+import type { IngressController } from '../core/route-defaults';
 
 /** Traefik extends Gateway API with its Middlewares, so as a Gateway it has a row of its own. */
 export type Dialect = IngressController | 'gateway-traefik';

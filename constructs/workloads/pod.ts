@@ -6,7 +6,7 @@ import { shorten, shortHash } from '../../synth/names';
 import { CONFIG_HASH, configHashOf } from '../../synth/workloads/restart';
 import { clusterOf } from '../core/cluster';
 import { Resource } from '../core/resource';
-import { pullSecretFor } from '../registry/pull-secret';
+import { pullSecretFor } from '../images/pull-secret';
 import { addAccess } from './access';
 import type { Subject } from './companions';
 import { type Containers, type HelperProps, lifecycleOf, type ListenerProps, type SidecarProps } from './container';

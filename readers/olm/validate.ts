@@ -1,5 +1,5 @@
 // What `opm serve` would refuse to start on.
-import { parseImage } from '../../synth/images/reference';
+import { parseImage } from '../../synth/image-reference';
 import { type Fields, isFields, listAt, textAt, valueAt } from '../../synth/manifest';
 import { isDnsLabel } from '../../synth/names';
 import { type Fault, SlipwayError } from '../../synth/problems';

@@ -4,23 +4,10 @@ import { pathOf } from '../ledger';
 import type { Finding, PlatformModel } from '../model';
 import { compareText } from '../names';
 import type { Problem, Severity } from '../problems';
+import { isSilenceable } from '../silenceable';
 import { declaredBy } from './scopes';
 import { SILENCED } from './settings';
 import { inProject, siteFinder } from './site';
-
-/** Errors of the earlier steps that leave the output whole, so that a user who knows better may overrule them. */
-const ADVISORY_RULES: ReadonlySet<string> = new Set(['missing-api']);
-
-const advisory = new WeakSet<Finding>();
-
-/**
- * Lets an error be silenced. No other can be: it may mean that an object is incomplete, or a secret in the clear.
- * The finding is marked, not its rule's name, which a user's rule could borrow.
- */
-export function silenceable(finding: Finding): Finding {
-  advisory.add(finding);
-  return finding;
-}
 
 // Errors come last, where a terminal leaves them in view.
 const RANK: Readonly<Record<Severity, number>> = { note: 0, warning: 1, error: 2 };
@@ -32,7 +19,7 @@ export function toProblems(findings: readonly Finding[], { settings: { projectDi
   for (const finding of findings) {
     const { at, rule, cause, severity = 'error' } = finding;
     const silenced = isSilenced(at, rule);
-    if (silenced && (severity !== 'error' || advisory.has(finding) || ADVISORY_RULES.has(rule))) continue;
+    if (silenced && isSilenceable(finding)) continue;
     const fix = silenced ? `${finding.fix} (this rule cannot be silenced)` : finding.fix;
     const given = finding.source;
     const source = given && isAbsolute(given) ? inProject(projectDir, given) : (given ?? siteOf(at));

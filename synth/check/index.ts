@@ -1,7 +1,7 @@
 import type { ClusterModel, Finding } from '../model';
+import { silenceable } from '../silenceable';
 import { checkTogether } from './cluster';
 import { checkCustomRules } from './custom';
-import { silenceable } from './findings';
 import { checkObjects } from './objects';
 
 /** Every rule that judges the finished objects of a cluster. */

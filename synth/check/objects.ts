@@ -7,10 +7,10 @@ import { countOf, type Fault } from '../problems';
 import { hasReference } from '../secrets/references';
 import { type Defect, Report } from './report';
 import { type Catalog, catalogOf, storedField, storedIndex } from './schema/built-in';
-import { checkCustomObject } from './schema/custom';
 import { Definitions } from './schema/definitions';
 import { removalOf } from './schema/removed';
 import { Walk } from './schema/walk';
+import { checkCustomObject } from './server/custom-resources';
 import { checkObjectMeta, type Meta, nameFormatOf } from './server/meta';
 
 /** How the objects of one `apiVersion/Kind` are judged. */

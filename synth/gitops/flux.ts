@@ -1,7 +1,7 @@
 import type { Fields, Manifest } from '../manifest';
 import type { ClusterModel, UnitModel } from '../model';
 import { fluxHealthChecks } from '../readiness';
-import { FLUX_KEY_SECRET, needsDecryption } from '../secrets/settings';
+import { FLUX_KEY_SECRET, needsDecryption } from './decryption';
 import {
   CLUSTER_LABEL,
   GITOPS_UNIT,

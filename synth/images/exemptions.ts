@@ -1,4 +1,5 @@
 // Why an image is not pulled from the mirror.
+import type { ImageReference } from '../image-reference';
 import { pathOf } from '../ledger';
 import type { ClusterModel, Declared, Item, UnitModel } from '../model';
 import { closest } from '../names';
@@ -6,7 +7,6 @@ import { serves } from '../registry/directory';
 import { REGISTRIES, type RegistryFacts } from '../registry/topic';
 import { isInMirror, mirrorHosts, namePattern } from './mirror';
 import { unitsNeededBy } from './needs';
-import type { ImageReference } from './reference';
 
 /** Each returns the reason, or undefined if there is none. */
 export interface Exemptions {

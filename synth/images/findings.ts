@@ -1,4 +1,5 @@
 // What users must hear about: images that escape, and records or paths that apply to nothing.
+import { fullName, parseImage } from '../image-reference';
 import { labelOf } from '../manifest';
 import { type ClusterModel, findingOn } from '../model';
 import { countOf } from '../problems';
@@ -6,7 +7,6 @@ import type { Exemptions } from './exemptions';
 import { type ImageUse, LEFT_ALONE } from './inventory';
 import { nameInMirror } from './mirror';
 import { LOCK_FILE, type StoredRelease } from './records';
-import { fullName, parseImage } from './reference';
 import type { ImageRewrite } from './rewrite';
 import { remoteChartOf } from './strays';
 

@@ -1,12 +1,12 @@
 // The two kinds of data files: a release for each image of a cluster, and one lock of digests.
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { fullImage, fullName, type ImageReference, isDigest, isTag, parseImage } from '../image-reference';
 import { type Fields, fieldsAt, isFields, textAt } from '../manifest';
 import { shortHash, slug } from '../names';
 import { codeOf, messageOf, SlipwayError } from '../problems';
 import { parseYaml, readText } from '../yaml/read';
 import { toYaml } from '../yaml/write';
-import { fullImage, fullName, type ImageReference, isDigest, isTag, parseImage } from './reference';
 
 export const LOCK_FILE = 'images.lock.yaml';
 const RELEASE_SUFFIX = '.release.yaml';

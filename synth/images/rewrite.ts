@@ -1,11 +1,11 @@
 // Takes each image through its release, its digest and the mirror, in that order.
+import { formatImage, fullName, parseImage } from '../image-reference';
 import { groupKindOf, labelOf } from '../manifest';
 import type { ClusterModel, Item } from '../model';
 import { type Exemptions, exemptionsOf } from './exemptions';
 import type { ImageUse, ImageUser, LeftAlone } from './inventory';
 import { mirrorHosts, nameInMirror } from './mirror';
 import { lockKey, type StoredRelease } from './records';
-import { formatImage, fullName, parseImage } from './reference';
 import { ImageEditor } from './slots';
 import { straysIn } from './strays';
 

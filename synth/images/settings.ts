@@ -1,6 +1,6 @@
+import { namesHost, parseImage } from '../image-reference';
 import * as is from '../props';
 import { parsePath } from './path';
-import { namesHost, parseImage } from './reference';
 
 /** A field that holds an image. */
 export interface ImagePath {

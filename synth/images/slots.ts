@@ -1,9 +1,9 @@
 // Finds the fields of an object that hold images, and changes them.
+import { formatImage, parseImage } from '../image-reference';
 import { type Fields, fieldsAt, groupKindOf, isFields, listAt, type Manifest, textAt } from '../manifest';
 import { containersOf, podSpecOf } from '../pods';
 import { KNOWN_PATHS } from './known';
 import { parsePath, type Place, placesAt, type Step } from './path';
-import { formatImage, parseImage } from './reference';
 import type { ImagePath } from './settings';
 import { replaceImagesInText } from './text';
 

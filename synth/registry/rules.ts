@@ -1,9 +1,9 @@
-import { silenceable } from '../check/findings';
-import { parseImage } from '../images/reference';
+import { parseImage } from '../image-reference';
 import { pathOf } from '../ledger';
 import { labelOf } from '../manifest';
 import type { ClusterModel, Item } from '../model';
 import type { Fault } from '../problems';
+import { silenceable } from '../silenceable';
 import type { KnownRegistry } from './directory';
 import type { RegistryFacts } from './topic';
 

@@ -1,9 +1,9 @@
 // Clashes that only the finished objects show: with routes that others wrote, and between Traefik's names.
 import type { IConstruct } from 'constructs';
-import { silenceable } from '../check/findings';
 import { pathOf } from '../ledger';
 import { groupKindOf, labelOf, listAt, type Manifest, textAt, valueAt } from '../manifest';
 import { type ClusterModel, findingOn, type Item } from '../model';
+import { silenceable } from '../silenceable';
 import { entriesOf, isRoute, TRAEFIK_PREFIX, traefikName } from './read';
 import { ROUTES } from './topics';
 

@@ -1,10 +1,11 @@
 // What each back end needs a person to do, for the bootstrap README.
+import { FLUX_KEY_SECRET } from '../gitops/decryption';
 import { toolNamespaceOf } from '../gitops/settings';
 import type { ClusterModel, ManualStep } from '../model';
 import { compareText } from '../names';
 import { inlineCode, shellLine } from '../text';
 import type { RemoteEntry } from './inventory';
-import { type ExternalBackend, FLUX_KEY_SECRET, type SealedBackend } from './settings';
+import type { ExternalBackend, SealedBackend } from './settings';
 
 export function sopsSteps({ settings }: ClusterModel): ManualStep[] {
   const namespace = toolNamespaceOf(settings);

@@ -1,4 +1,5 @@
 import { EXISTING } from '../check/settings';
+import { needsDecryption } from '../gitops/decryption';
 import { type ClusterModel, findingOn, MANUAL_STEPS } from '../model';
 import { deliver, type Delivered } from '../secrets/backends';
 import { Catalog } from '../secrets/catalog';
@@ -7,7 +8,7 @@ import { VALUES } from '../secrets/declarations';
 import { fingerprintOf } from '../secrets/forms';
 import { INVENTORY } from '../secrets/inventory';
 import { findRecipes, type FoundRecipe } from '../secrets/recipes';
-import { backendOf, needsDecryption, recipientsFor } from '../secrets/settings';
+import { backendOf, recipientsFor } from '../secrets/settings';
 import { sopsSteps } from '../secrets/steps';
 import { valuesOf } from '../secrets/template';
 

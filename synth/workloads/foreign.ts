@@ -1,8 +1,8 @@
 // Workloads that others wrote pass through unchanged, so what would go wrong with them is reported.
-import { silenceable } from '../check/findings';
 import { type Fields, groupKindOf, labelOf, type Manifest, valueAt } from '../manifest';
 import { type ClusterModel, findingOn, type Item } from '../model';
 import { containersOf, podSpecOf } from '../pods';
+import { silenceable } from '../silenceable';
 import type { Lookup } from './lookup';
 import { claimsUsed } from './uses';
 

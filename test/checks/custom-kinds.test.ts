@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { patternOf } from '#lib/synth/check/schema/patterns';
+import { patternOf } from '#lib/synth/check/server/patterns';
 import { toYaml } from '#lib/synth/yaml/write';
 import { scratchDir, writeFiles } from '../support/project';
 import { object, problemsOf } from './support';

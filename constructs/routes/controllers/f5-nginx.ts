@@ -1,8 +1,8 @@
 // A VirtualServer for each host. Other routes on that host hang from it as VirtualServerRoutes.
 import type { Fields } from '../../../synth/manifest';
 import { shorten } from '../../../synth/names';
+import { NGINX_API } from '../../core/route-defaults';
 import { newClaims } from '../claims';
-import { NGINX_API } from '../defaults';
 import { emit, emitCarrier, hostPart, nameOf, nginxSize, partFor, quoted } from '../emit';
 import { type Auth, cannot, isRoot, type Plan, type Rule, targetsOf } from '../plan';
 import type { Target } from '../services';

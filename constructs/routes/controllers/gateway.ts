@@ -3,7 +3,7 @@ import { declare, report } from '../../../synth/ledger';
 import { type Fields, listAt, textAt } from '../../../synth/manifest';
 import { PROVIDED_APIS } from '../../../synth/model';
 import { inlineCode } from '../../../synth/text';
-import { GATEWAY_API, GATEWAY_BETA_API, TRAEFIK_API } from '../defaults';
+import { GATEWAY_API, GATEWAY_BETA_API, TRAEFIK_API } from '../../core/route-defaults';
 import { emit, emitCarrier, nameOf, partFor } from '../emit';
 import { cannot, type HeaderMatch, type Plan, type Rule, targetsOf } from '../plan';
 import { amend } from '../site';

@@ -2,8 +2,8 @@
 import { mark, report } from '../../../synth/ledger';
 import { type Fields, textAt } from '../../../synth/manifest';
 import { OPENSHIFT_PREFIX } from '../../../synth/routes/read';
+import { OPENSHIFT_API } from '../../core/route-defaults';
 import { newClaims } from '../claims';
-import { OPENSHIFT_API } from '../defaults';
 import { emit, emitCarrier, hostPart, nameOf, rulePart } from '../emit';
 import { withinSplit } from '../fit';
 import { isWildcard } from '../hosts';

@@ -1,10 +1,10 @@
 // TCP and UDP ports, for the controllers that carry them.
-import { type Fields, fieldsAt, listAt, textAt } from '../../../synth/manifest';
 import { report } from '../../../synth/ledger';
+import { type Fields, fieldsAt, listAt, textAt } from '../../../synth/manifest';
 import { inlineCode } from '../../../synth/text';
 import { clusterOf } from '../../core/cluster';
+import { GATEWAY_API, type IngressController, NGINX_API, TRAEFIK_API } from '../../core/route-defaults';
 import { Unit } from '../../core/unit';
-import { GATEWAY_API, type IngressController, NGINX_API, TRAEFIK_API } from '../defaults';
 import { findShared } from '../edge';
 import { emit, emitCarrier, nameOf } from '../emit';
 import { cannot, type Origin } from '../plan';

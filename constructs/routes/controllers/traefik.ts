@@ -1,9 +1,9 @@
 // An Ingress for each path, or an IngressRoute where an Ingress cannot say what was asked.
+import { report } from '../../../synth/ledger';
 import type { Fields } from '../../../synth/manifest';
 import { TRAEFIK_PREFIX, traefikName } from '../../../synth/routes/read';
-import { report } from '../../../synth/ledger';
 import { inlineCode } from '../../../synth/text';
-import { TRAEFIK_API } from '../defaults';
+import { TRAEFIK_API } from '../../core/route-defaults';
 import type { Edge } from '../edge';
 import {
   type Annotations,

@@ -1,5 +1,5 @@
 // Autoscalers against their targets, and images against what nodes can resolve.
-import { namesHost } from '../../images/reference';
+import { namesHost } from '../../image-reference';
 import { fieldsAt, labelOf, textAt, valueAt } from '../../manifest';
 import { registriesOf } from '../../registry/directory';
 import type { Inventory } from './inventory';

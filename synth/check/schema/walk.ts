@@ -2,8 +2,8 @@
 import { type Fields, isFields } from '../../manifest';
 import { type Report, show } from '../report';
 import { isBase64, isQuantity, isTime } from '../server/formats';
+import { fitsInt32, fitsInt64 } from '../server/integers';
 import { type Catalog, type Schema, storedField, type Struct } from './built-in';
-import { fitsInt32, fitsInt64 } from './integers';
 
 const ZEROS: Readonly<Record<string, unknown>> = { struct: {}, list: [], map: {}, int32: 0, int64: 0, quantity: 0 };
 /** What the server fills in for a list entry's key. */

@@ -2,8 +2,8 @@
 import { type Fields, fieldsAt, isFields, valueAt } from '../../manifest';
 import { isDnsSubdomain } from '../../names';
 import type { Report } from '../report';
-import { checkCustomValue } from '../schema/custom';
 import { checkReviewVersions, clientConfig, serviceReference } from './access';
+import { checkCustomValue } from './custom-resources';
 import * as f from './formats';
 import type { Meta } from './meta';
 

@@ -1,7 +1,7 @@
 // Checks a value against a CRD's schema, as the API server does. CEL rules are not evaluated.
 import { type Fields, isFields } from '../../manifest';
 import { Report, show } from '../report';
-import { ipFamilyOf, isBase64, isCidr, isTime } from '../server/formats';
+import { ipFamilyOf, isBase64, isCidr, isTime } from './formats';
 import { fitsInt32, fitsInt64 } from './integers';
 import { patternOf } from './patterns';
 

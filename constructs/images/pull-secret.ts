@@ -1,6 +1,6 @@
 // Under a Platform, a step finds the pods that pull from a registry. Under a stock App, each construct asks here.
 import type { IConstruct } from 'constructs';
-import { parseImage } from '../../synth/images/reference';
+import { parseImage } from '../../synth/image-reference';
 import { pathOf, report } from '../../synth/ledger';
 import { serves } from '../../synth/registry/directory';
 import { serviceHostFault } from '../../synth/registry/rules';
