@@ -11,6 +11,7 @@ export const HAZARD_RULES = {
   'object-left-behind': false,
   'unit-renamed': false,
   'object-moved': false,
+  'remote-key-changed': false,
   'authentication-removed': false,
   'allow-list-removed': false,
   'host-removed': false,

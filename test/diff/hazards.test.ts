@@ -1,5 +1,5 @@
 import { ApiObject } from 'cdk8s';
-import { Job, StatefulApp, Unit, WebApp, Worker } from 'cdk8s-slipway';
+import { Credential, Job, StatefulApp, Unit, WebApp, Worker } from 'cdk8s-slipway';
 import { describe, expect, test } from 'vitest';
 import { RESTRICTIONS } from '#lib/cli/diff/hazards/immutable';
 import { groupKindOf } from '#lib/synth/manifest';
@@ -242,6 +242,36 @@ describe('hosts', () => {
     expect(hazardsIn(diffOf(exposed(true), exposed({ host: '*.example.com' })))).toEqual([]);
     const [before, after] = ['ingress-nginx', 'traefik'].map((ingress) => renderWith({ ingress }, exposed({ auth })));
     expect(hazardsIn(diffFiles(before!, after!))).toEqual([]);
+  });
+});
+
+describe('remote keys', () => {
+  const external = { gitops: 'argocd', secrets: { backend: 'external', store: 'vault' } };
+  const fetching = (credentials: Record<string, object>) => (cluster: any) => {
+    const env = Object.entries(credentials).map(([id, props], index) => [
+      `VALUE_${index}`,
+      new Credential(cluster, id, { given: true, ...props }).value,
+    ]);
+    return app({ env: Object.fromEntries(env) })(cluster);
+  };
+  const hazards = (before: Record<string, object>, after: Record<string, object>) =>
+    diffOf(fetching(before), fetching(after), external).hazards;
+
+  test('the rename of a value that only the store holds names both keys', () => {
+    expect(hazards({ token: {} }, { 'api-token': {} })).toMatchObject([
+      { rule: 'remote-key-changed', blocking: false, cause: expect.stringMatching(/'dev\/api-token' .* 'dev\/token'/) },
+    ]);
+  });
+
+  test('another property is another key', () => {
+    const at = (property: string) => ({ token: { remoteKey: { key: 'team', property } } });
+    expect(hazards(at('a'), at('b'))).toMatchObject([{ cause: expect.stringContaining("'team' (property 'b')") }]);
+  });
+
+  test('a rename that keeps its key, an addition and a removal raise nothing', () => {
+    expect(hazards({ token: {} }, { 'api-token': { remoteKey: 'dev/token' } })).toEqual([]);
+    expect(hazards({ token: {} }, { token: {}, other: {} })).toEqual([]);
+    expect(hazards({ token: {}, other: {} }, { token: {} })).toEqual([]);
   });
 });
 
