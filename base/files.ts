@@ -33,14 +33,17 @@ export function onTempFiles<T>(work: () => T): T {
   return onFiles(tmpdir(), 'the folder for temporary files cannot be used', fix, work);
 }
 
-/** Runs work in a private temporary folder, which is then removed. */
+/** Runs work in a private temporary folder, which is removed when the work returns, or its promise settles. */
 export function inTempFolder<T>(work: (folder: string) => T): T {
   return onTempFiles(() => {
     const folder = fs.mkdtempSync(join(tmpdir(), 'slipway-'));
+    const remove = (): void => fs.rmSync(folder, { recursive: true, force: true });
+    let result: T | undefined;
     try {
-      return work(folder);
+      result = work(folder);
+      return result instanceof Promise ? (result.finally(remove) as T) : result;
     } finally {
-      fs.rmSync(folder, { recursive: true, force: true });
+      if (!(result instanceof Promise)) remove();
     }
   });
 }

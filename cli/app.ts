@@ -117,3 +117,12 @@ export function requireSuccess(reply: Reply, tolerated: (rule: string) => boolea
 export function published<T>(reply: Reply, { name }: Topic<T>): readonly Published<Computed<T>>[] {
   return (reply.topics[name] ?? []) as readonly Published<Computed<T>>[];
 }
+
+/** The same, without the cluster and the construct that each comes from. */
+export function publishedValues<T>(reply: Reply, topic: Topic<T>): Computed<T>[] {
+  return published(reply, topic).map(({ value }) => value);
+}
+
+export function noSuchCluster(name: string, known: readonly string[]): SlipwayError {
+  return new SlipwayError(`there is no cluster '${name}'`, `name one of ${known.join(', ')}`);
+}

@@ -35,8 +35,16 @@ export interface CommandGroup {
 /** The command line is wrong. */
 export class UsageError extends Error {}
 
-export const CLUSTER_FLAG: Flag = {
-  description: 'Work on this cluster alone; may be repeated',
-  value: 'NAME',
-  multiple: true,
-};
+export function repeatable(value: string, description: string): Flag {
+  return { description: `${description}; may be repeated`, value, multiple: true };
+}
+
+export const CLUSTER_FLAG = repeatable('NAME', 'Work on this cluster alone');
+export const ONE_CLUSTER_FLAG: Flag = { description: 'The cluster; needed if there are several', value: 'NAME' };
+
+/** For a command that changes a live cluster. */
+export function clusterAndContext(call: Call): [cluster: string, context: string] {
+  const [cluster, context] = [call.value('cluster'), call.value('context')];
+  if (cluster && context) return [cluster, context];
+  throw new UsageError('both --cluster and --context must be named, so that the wrong cluster is never changed');
+}

@@ -10,11 +10,8 @@ import { readRecord, RECORD_FILE } from '../synth/output/record';
 import type { Reply } from '../synth/program/protocol';
 
 export function ignoredOutput(reply: Reply): Problem[] {
-  const {
-    outdir,
-    clusters,
-    settings: { projectDir },
-  } = reply;
+  const { outdir, clusters } = reply;
+  const { projectDir } = reply.settings;
   const checkout = checkoutOf(outdir);
   if (!checkout) return [];
   const candidates = [...clusters.map((cluster) => join(outdir, cluster, RECORD_FILE)), ...firstIgnoredFile(reply)];
@@ -26,7 +23,7 @@ export function ignoredOutput(reply: Reply): Problem[] {
   if (source === undefined) return [];
   const rules = resolve(checkout, source);
   const isWhole = path.endsWith(RECORD_FILE);
-  if (isWhole && goesElsewhere(reply, checkout, rules === join(projectDir, '.gitignore'))) return [];
+  if (isWhole && goesElsewhere(reply.settings, checkout, rules === join(projectDir, '.gitignore'))) return [];
   const output = displayPath(outdir, projectDir);
   return [
     {
@@ -56,7 +53,7 @@ function firstIgnoredFile({ outdir, clusters }: Reply): string[] {
 
 /** Whether the cluster follows another repository, or a branch of this one that holds only output. */
 function goesElsewhere(
-  { settings: { repo, branch, projectDir } }: Reply,
+  { repo, branch, projectDir }: Reply['settings'],
   checkout: string,
   isDeliberate: boolean,
 ): boolean {

@@ -1,7 +1,7 @@
-import { spawn } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { jsonOf } from '../base/big-integers';
 import { listAt, type Manifest } from '../base/manifest';
-import { codeOf, messageOf, SlipwayError } from '../base/problems';
+import { SlipwayError } from '../base/problems';
 import { shellLine } from '../base/text';
 import type { Outcome } from '../readers/manifests/programs';
 
@@ -29,27 +29,18 @@ export class Kubectl {
     // kubectl's own --request-timeout would keep it from using a pod's service account.
     const seconds = TIME_LIMIT_SECONDS + objects.length;
     return new Promise((resolve, reject) => {
-      const child = spawn('kubectl', [...this.aim, ...args]);
-      let [stdout, stderr] = ['', ''];
-      const timer = setTimeout(() => {
-        child.kill('SIGKILL');
-        resolve({ ok: false, stdout: '', stderr: `no answer after ${seconds} seconds` });
-      }, seconds * 1000);
-      child.stdout.setEncoding('utf8').on('data', (chunk: string) => (stdout += chunk));
-      child.stderr.setEncoding('utf8').on('data', (chunk: string) => (stderr += chunk));
-      child.on('error', (error) => {
-        const cause =
-          codeOf(error) === 'ENOENT' ? 'kubectl is not on PATH' : `kubectl cannot be run: ${messageOf(error)}`;
+      const limits = { timeout: seconds * 1000, killSignal: 'SIGKILL', maxBuffer: Infinity } as const;
+      const { stdin } = execFile('kubectl', [...this.aim, ...args], limits, (error, stdout, stderr) => {
+        if (error?.killed) return resolve({ ok: false, stdout: '', stderr: `no answer after ${seconds} seconds` });
+        // The code is a number if kubectl has run.
+        if (typeof error?.code !== 'string') return resolve({ ok: !error, stdout, stderr: stderr.trim() });
+        const cause = error.code === 'ENOENT' ? 'kubectl is not on PATH' : `kubectl cannot be run: ${error.message}`;
         reject(new SlipwayError(cause, 'install it: https://kubernetes.io/docs/tasks/tools/'));
       });
-      child.on('close', (code) => {
-        clearTimeout(timer);
-        resolve({ ok: code === 0, stdout, stderr: stderr.trim() });
-      });
       // If kubectl ends early, its exit code tells why.
-      child.stdin.on('error', () => undefined);
+      stdin?.on('error', () => undefined);
       // Given a List, kubectl would download the server's whole OpenAPI document.
-      child.stdin.end(objects.map((object) => jsonOf(object)).join('\n'));
+      stdin?.end(objects.map((object) => jsonOf(object)).join('\n'));
     });
   }
 
@@ -60,13 +51,8 @@ export class Kubectl {
   /** The live objects of a resource, in one namespace or all; none if the cluster has no such resource. */
   async list(resource: string, namespace?: string, selector?: string): Promise<Manifest[]> {
     const narrowed = selector ? [`--selector=${selector}`] : [];
-    const outcome = await this.run([
-      'get',
-      resource,
-      namespace === undefined ? '--all-namespaces' : `--namespace=${namespace}`,
-      ...narrowed,
-      '--output=json',
-    ]);
+    const place = namespace === undefined ? '--all-namespaces' : `--namespace=${namespace}`;
+    const outcome = await this.run(['get', resource, place, ...narrowed, '--output=json']);
     if (outcome.ok) return objectsIn(outcome);
     const group = resource.split('.').slice(1).join('.');
     const { stdout } = await this.run(['api-resources', `--api-group=${group}`, '--output=name']);

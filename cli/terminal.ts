@@ -1,4 +1,5 @@
 import { masked } from '../base/mask';
+import { formatProblem, type Problem } from '../base/problems';
 
 const COLORS = { red: 31, green: 32, yellow: 33, cyan: 36, dim: 2, bold: 1 } as const;
 
@@ -10,6 +11,10 @@ export function print(text: string): void {
 /** Errors, warnings and progress go to standard error. */
 export function printError(text: string): void {
   process.stderr.write(`${masked(text)}\n`);
+}
+
+export function printProblems(problems: readonly Problem[]): void {
+  for (const problem of problems) printError(formatProblem(problem));
 }
 
 /** Plain in a pipe, and under NO_COLOR. */
@@ -30,4 +35,15 @@ export function table(rows: readonly (readonly string[])[]): string {
         .trimEnd(),
     )
     .join('\n');
+}
+
+/** False if there is no terminal to ask at, or its input ends. */
+export async function askYes(question: string): Promise<boolean> {
+  if (!process.stdin.isTTY) return false;
+  const { createInterface } = require('node:readline/promises') as typeof import('node:readline/promises');
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
+  const answer = await Promise.race([terminal.question(question).catch(() => ''), closed]);
+  terminal.close();
+  return /^y(es)?$/i.test(answer.trim());
 }

@@ -1,11 +1,10 @@
 import { jsonOf } from '../../base/big-integers';
-import { formatProblem } from '../../base/problems';
 import { CHARTS_IN_USE } from '../../readers/helm/reads';
 import { UPDATE_CONTEXT } from '../../synth/check/settings';
 import { published, requireSuccess, runApp } from '../app';
-import { CLUSTER_FLAG, type Command } from '../command';
+import { CLUSTER_FLAG, type Command, repeatable } from '../command';
 import { ACKNOWLEDGED_FILE, readAcknowledged } from '../diff/acknowledged';
-import { baseInGit, baseOnDisk, requireFolder } from '../diff/base';
+import { BASE_FLAG, readBase, requireFolder } from '../diff/base';
 import { compare } from '../diff/compare';
 import { valueHazards } from '../diff/hazards/values';
 import { printable } from '../diff/lines';
@@ -14,7 +13,7 @@ import { openHazards, type Report } from '../diff/report';
 import { toText } from '../diff/text';
 import { formatFlags, formatOf } from '../format';
 import { ignoredOutput } from '../ignored';
-import { print, printError } from '../terminal';
+import { print, printError, printProblems } from '../terminal';
 
 const FORMATS: Readonly<Record<string, (report: Report) => string>> = {
   text: toText,
@@ -28,12 +27,8 @@ export const diff: Command = {
   flags: {
     ...formatFlags(Object.keys(FORMATS)),
     cluster: CLUSTER_FLAG,
-    base: { description: "Compare with another checkout's output folder: as it is, or at REF", value: 'DIR' },
-    acknowledge: {
-      description: `Accept this hazard, as ${ACKNOWLEDGED_FILE} does; may be repeated`,
-      value: 'ID',
-      multiple: true,
-    },
+    base: BASE_FLAG,
+    acknowledge: repeatable('ID', `Accept this hazard, as ${ACKNOWLEDGED_FILE} does`),
   },
   examples: [
     'slipway diff',
@@ -51,9 +46,8 @@ export const diff: Command = {
     );
     const { problems, files = {}, outdir, settings } = reply;
     if (folder === undefined) requireSuccess({ ...reply, problems: ignoredOutput(reply) });
-    for (const problem of problems) printError(formatProblem(problem));
-    const base =
-      folder !== undefined && ref === undefined ? baseOnDisk(folder) : baseInGit(folder ?? outdir, ref ?? 'HEAD');
+    printProblems(problems);
+    const base = readBase(outdir, folder, ref);
     const name = folder !== undefined && ref !== undefined ? `${folder} at ${ref}` : (folder ?? ref ?? 'HEAD');
     const listed = readAcknowledged(settings.projectDir).filter((id) => clusters?.includes(id.split('/')[0]!) ?? true);
     const acknowledged = new Set([...listed, ...(call.values('acknowledge') ?? [])]);

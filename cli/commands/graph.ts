@@ -15,10 +15,8 @@ export const graph: Command = {
   flags: { cluster: CLUSTER_FLAG, format: { description: 'Output', value: 'FORMAT', choices: ['tree', 'mermaid'] } },
   examples: ['slipway graph', 'slipway graph --cluster prod --format mermaid'],
   run(call) {
-    const graphs = published(
-      requireSuccess(runApp({ mode: 'inspect', clusters: call.values('cluster'), topics: [ROLLOUT.name] })),
-      ROLLOUT,
-    );
+    const reply = runApp({ mode: 'inspect', clusters: call.values('cluster'), topics: [ROLLOUT.name] });
+    const graphs = published(requireSuccess(reply), ROLLOUT);
     print(call.value('format') === 'mermaid' ? mermaid(graphs) : graphs.map(tree).join('\n\n'));
     return 0;
   },

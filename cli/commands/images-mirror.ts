@@ -1,10 +1,10 @@
 import { fullImage } from '../../base/image-reference';
-import { formatProblem, SlipwayError } from '../../base/problems';
+import { SlipwayError } from '../../base/problems';
 import { CLUSTER_FLAG, type Command } from '../command';
 import { CLIENT_FLAGS, RegistryClient } from '../images/client';
 import { type Copy, planCopies } from '../images/copies';
 import { surveyImages } from '../images/survey';
-import { print, printError } from '../terminal';
+import { print, printError, printProblems } from '../terminal';
 
 export const mirror: Command = {
   summary: "Copy the images that are not there yet into each cluster's imageMirror, with all architectures.",
@@ -22,7 +22,7 @@ export const mirror: Command = {
     if (mirrored.length === 0) {
       throw new SlipwayError('none of these clusters has a mirror', "set imageMirror in the Cluster's props");
     }
-    for (const problem of escapes) printError(formatProblem(problem));
+    printProblems(escapes);
     const copies = planCopies(mirrored.flatMap(({ images }) => images));
     if (!client) {
       for (const { source, target } of copies) print(`${fullImage(source)} ${fullImage(target)}`);

@@ -1,14 +1,15 @@
 import { askGit } from '../../base/git';
 import { formatImage, type ImageReference } from '../../base/image-reference';
 import { SlipwayError } from '../../base/problems';
-import { type Call, type Command, UsageError } from '../command';
+import { type Call, type Command, repeatable, UsageError } from '../command';
 import { formatOf, printJson } from '../format';
 import { readImage } from '../images/match';
-import { changeLine, Releases, type Slot, type Target } from '../images/releasing';
+import { changeLine, isInTarget, Releases, type Slot, type Target } from '../images/releasing';
 import { surveyImages } from '../images/survey';
-import { deliver, DRY_RUN_FLAGS, type Refusal, withLayout } from '../release/deliver';
+import { deliver, DRY_RUN_FLAGS, type Plan, type Refusal } from '../release/deliver';
 import { Draft } from '../release/draft';
 import { Gate, GATE_FLAGS } from '../release/gate';
+import { Layout } from '../release/layout';
 import { copyReleases } from '../release/promotion';
 import { print, printError } from '../terminal';
 
@@ -21,7 +22,7 @@ export const set: Command = {
       value: 'NAME',
       multiple: true,
     },
-    unit: { description: 'The unit that gets it; may be repeated', value: 'UNIT', multiple: true },
+    unit: repeatable('UNIT', 'The unit that gets it'),
     workload: { description: 'The one workload that gets it, with its jobs', value: 'NAME' },
     push: { description: "Synthesize and push to the cluster's branch, and leave this checkout alone" },
     from: {
@@ -48,7 +49,7 @@ export const set: Command = {
     if (!call.isSet('push')) return inCheckout(call, clusters, wanted, target);
     if (from !== undefined) throw new UsageError("--push does not go with --from; 'slipway promote' does that");
     if (clusters.length > 1) throw new UsageError('--push takes one --cluster');
-    return pushed(call, clusters[0], wanted, target);
+    return deliver(call, clusters[0], (layout) => planPush(layout, clusters[0], wanted, target));
   },
 };
 
@@ -57,23 +58,14 @@ function release(releases: Releases, wanted: readonly ImageReference[], target: 
   for (const image of wanted) releases.set(releases.choose(image, target), image, { at });
 }
 
-function pushed(
-  call: Call,
-  name: string | undefined,
-  wanted: readonly ImageReference[],
-  target: Target,
-): Promise<number> {
-  return withLayout(name, (layout) =>
-    deliver(call, layout, () => {
-      const cluster = layout.cluster(name);
-      const draft = new Draft(layout, cluster.branch);
-      const { releases } = draft.releases(cluster.name);
-      release(releases, wanted, target);
-      releases.apply();
-      const subject = `Release ${wanted.map(formatImage).join(', ')} on ${cluster.name}`;
-      return { draft, subject, lines: releases.changes.map(changeLine), details: { releases: releases.changes } };
-    }),
-  );
+function planPush(layout: Layout, name: string | undefined, wanted: readonly ImageReference[], target: Target): Plan {
+  const cluster = layout.cluster(name);
+  const draft = new Draft(layout, cluster.branch);
+  const { releases } = draft.releases(cluster.name);
+  release(releases, wanted, target);
+  releases.apply();
+  const subject = `Release ${wanted.map(formatImage).join(', ')} on ${cluster.name}`;
+  return { draft, subject, lines: releases.changes.map(changeLine), details: { releases: releases.changes } };
 }
 
 async function inCheckout(
@@ -125,11 +117,7 @@ async function inCheckout(
 
 function slotsToCopy(source: Releases, wanted: readonly ImageReference[], target: Target): Slot[] {
   if (wanted.length > 0) return wanted.flatMap((image) => source.choose(image, target));
-  const { units, workload } = target;
-  return source.slots.filter(
-    (slot) =>
-      slot.use.released && (units?.includes(slot.unit) ?? true) && (workload ?? slot.workload) === slot.workload,
-  );
+  return source.slots.filter((slot) => slot.use.released && isInTarget(slot, target));
 }
 
 /** The cluster can only vouch for a tag that is committed. */
@@ -137,10 +125,6 @@ function notPushed(projectDir: string, slots: readonly Slot[]): Refusal[] {
   const files = slots.flatMap(({ use }) => use.release ?? []);
   if (files.length === 0 || !askGit(projectDir, '--literal-pathspecs', 'status', '--porcelain', '--', ...files))
     return [];
-  return [
-    {
-      cause: "the source's release is not committed, so it has not run yet",
-      fix: 'synthesize, commit and push it first',
-    },
-  ];
+  const cause = "the source's release is not committed, so it has not run yet";
+  return [{ cause, fix: 'synthesize, commit and push it first' }];
 }

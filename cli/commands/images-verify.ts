@@ -3,12 +3,13 @@ import { compareText } from '../../base/names';
 import { countOf, SlipwayError } from '../../base/problems';
 import { INVENTORY } from '../../synth/images/inventory';
 import { CLUSTER } from '../../synth/model';
-import { published, requireSuccess, runApp } from '../app';
-import { CLUSTER_FLAG, type Command, UsageError } from '../command';
-import { baseInGit, baseOnDisk, type Files, requireFolder } from '../diff/base';
+import { published, publishedValues, requireSuccess, runApp } from '../app';
+import { CLUSTER_FLAG, type Command, repeatable, UsageError } from '../command';
+import { BASE_FLAG, type Files, readBase, requireFolder } from '../diff/base';
 import { formatFlags, formatOf, printJson } from '../format';
 import { CLIENT_FLAGS, Missing, RegistryClient } from '../images/client';
 import { type Introduced, introducedIn } from '../images/introduced';
+import { firstFew } from '../lists';
 import { print } from '../terminal';
 
 interface Verdict extends Introduced {
@@ -24,9 +25,9 @@ export const verify: Command = {
   flags: {
     ...formatFlags(),
     cluster: CLUSTER_FLAG,
-    base: { description: "Compare with another checkout's output folder: as it is, or at REF", value: 'DIR' },
+    base: BASE_FLAG,
     all: { description: 'Check every image, new or not' },
-    skip: { description: 'Leave out the images on this host; may be repeated', value: 'HOST', multiple: true },
+    skip: repeatable('HOST', 'Leave out the images on this host'),
     ...CLIENT_FLAGS,
   },
   examples: ['slipway images verify origin/main', 'slipway images verify --all --cluster prod --json'],
@@ -37,18 +38,11 @@ export const verify: Command = {
     const reply = requireSuccess(
       runApp({ mode: 'render', clusters: call.values('cluster'), topics: [INVENTORY.name, CLUSTER.name] }),
     );
-    const before: Files = call.isSet('all')
-      ? new Map()
-      : (folder !== undefined && ref === undefined
-          ? baseOnDisk(folder)
-          : baseInGit(folder ?? reply.outdir, ref ?? 'HEAD')
-        ).files;
+    const before: Files = call.isSet('all') ? new Map() : readBase(reply.outdir, folder, ref).files;
     const after = new Map(Object.entries(reply.files ?? {}));
-    const architecturesOf = (name: string): readonly string[] => {
-      const given = published(reply, CLUSTER).find(({ cluster }) => cluster === name)?.value.imageOptions
-        ?.architectures;
-      return given?.length ? given : ['amd64'];
-    };
+    const nodes = new Map(publishedValues(reply, CLUSTER).map((each) => [each.name, each.imageOptions?.architectures]));
+    const architecturesOf = (name: string): readonly string[] =>
+      nodes.get(name)?.length ? nodes.get(name)! : ['amd64'];
     const images = published(reply, INVENTORY)
       .flatMap(({ cluster, value }) => introducedIn(cluster, value, architecturesOf(cluster), before, after))
       .sort((a, b) => compareText(a.cluster, b.cluster) || compareText(a.image, b.image));
@@ -87,9 +81,7 @@ async function judge(client: RegistryClient, wanted: Introduced): Promise<Verdic
 }
 
 function describe({ cluster, image, objects, cause, fix }: Verdict): string {
-  const users =
-    objects.length > 3 ? `${objects.slice(0, 3).join(', ')} and ${objects.length - 3} more` : objects.join(', ');
-  return `error: ${cluster}: ${users} would pull ${image}: ${cause}\n  fix: ${fix}`;
+  return `error: ${cluster}: ${firstFew(objects, 3)} would pull ${image}: ${cause}\n  fix: ${fix}`;
 }
 
 function summaryOf(all: number, asked: number, failed: number): string {

@@ -1,14 +1,14 @@
 import { lstatSync } from 'node:fs';
 import { basename, extname } from 'node:path';
 import { slug } from '../../base/names';
-import { countOf, errorsIn, formatProblem, SlipwayError } from '../../base/problems';
-import { type Call, type Command, UsageError } from '../command';
+import { countOf, errorsIn, SlipwayError } from '../../base/problems';
+import { type Call, type Command, repeatable, UsageError } from '../command';
 import { formatFlags, formatOf, printJson } from '../format';
 import type { Outcome } from '../import';
 import type { Source } from '../import/model';
 import type { Target } from '../import/target';
 import { Kubectl } from '../kubectl';
-import { print, printError } from '../terminal';
+import { print, printProblems } from '../terminal';
 
 export const importCommand: Command = {
   summary: 'Write a module from manifests, a GitOps repository or a cluster, and prove that it gives the same objects.',
@@ -22,12 +22,8 @@ export const importCommand: Command = {
       value: 'NAME',
       multiple: true,
     },
-    release: { description: 'Read only this Helm release; may be repeated', value: 'NAME', multiple: true },
-    chart: {
-      description: 'The chart of a release that has subcharts; may be repeated',
-      value: 'RELEASE=PATH',
-      multiple: true,
-    },
+    release: repeatable('NAME', 'Read only this Helm release'),
+    chart: repeatable('RELEASE=PATH', 'The chart of a release that has subcharts'),
     cluster: { description: 'The Cluster that it is for (default: the only one)', value: 'NAME' },
     'keep-literals': {
       description: 'Write passwords into the code that the cluster has in the clear, outside Secrets',
@@ -50,10 +46,9 @@ export const importCommand: Command = {
     const { importSource } = require('../import') as typeof import('../import');
     const target = findTarget(call.value('cluster'));
     const isDryRun = call.isSet('dry-run');
-    const outcome = await importSource(await readSource(call, file, target), target, {
-      file: isDryRun ? undefined : file,
-      keepsLiterals: call.args.length > 0 || call.isSet('keep-literals'),
-    });
+    const keepsLiterals = call.args.length > 0 || call.isSet('keep-literals');
+    const source = await readSource(call, file, target);
+    const outcome = await importSource(source, target, keepsLiterals, isDryRun ? undefined : file);
     const ok = outcome.differences.length + errorsIn(outcome.problems).length === 0;
     if (format === 'json') printJson({ ok, module: file, ...outcome });
     else printText(outcome, file, isDryRun);
@@ -89,7 +84,7 @@ async function readSource(call: Call, file: string, { props }: Target): Promise<
 function printText(outcome: Outcome, file: string, isDryRun: boolean): void {
   const { differenceLines, summaryLines } = require('../import/report') as typeof import('../import/report');
   const { objects, files, credentials, parameters, notes, problems, differences } = outcome;
-  for (const problem of problems) printError(formatProblem(problem));
+  printProblems(problems);
   const errors = errorsIn(problems).length;
   const sync = credentials.length > 0 ? "run 'slipway secrets sync', then " : 'run ';
   const lines = [

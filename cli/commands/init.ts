@@ -40,24 +40,16 @@ export const init: Command = {
     const wanted = foreign ? { '.gitattributes': OUTPUT_ATTRIBUTES } : files;
     const program = beside ? { 'platform.ts': programOf(choices, key.recipient) } : {};
     const kept = new Set<string>();
-    for (const [path, text] of Object.entries({
-      ...wanted,
-      ...program,
-      ...ciFiles(choices),
-      ...renovateFiles(choices),
-    })) {
+    const all = { ...wanted, ...program, ...ciFiles(choices), ...renovateFiles(choices) };
+    for (const [path, text] of Object.entries(all)) {
       if (!create(path, text)) kept.add(path);
       print(kept.has(path) ? paint('dim', `  ${path} (kept)`) : paint('green', `+ ${path}`));
     }
     if (!foreign && !beside && kept.has('package.json')) addScripts();
     if (!foreign) installCompiler();
     const edits = [...(beside ? movingIn() : kept.has('package.json') ? packageEdits() : []), ...ignoreEdits(choices)];
-    if (edits.length > 0) print(`\nEdit by hand:\n${edits.map((edit) => `  - ${edit}`).join('\n')}`);
-    print(
-      `\nNext:\n${nextSteps(choices)
-        .map((step) => `  ${step}`)
-        .join('\n')}`,
-    );
+    if (edits.length > 0) print(['\nEdit by hand:', ...edits].join('\n  - '));
+    print(['\nNext:', ...nextSteps(choices)].join('\n  '));
     return 0;
   },
 };

@@ -1,7 +1,8 @@
 import { isDnsLabel } from '../../base/names';
 import { unlessRefused } from '../../base/problems';
 import { previewNames, readPreview } from '../../synth/previews/record';
-import { type Call, type Command, type CommandGroup, type Flag, UsageError } from '../command';
+import type { Reply } from '../../synth/program/protocol';
+import { type Call, type Command, type CommandGroup, type Flag, repeatable, UsageError } from '../command';
 import { formatFlags, formatOf, printJson } from '../format';
 import { readImage } from '../images/match';
 import { addPreview, readOriginals, removePreviews } from '../preview/change';
@@ -25,7 +26,7 @@ const add: Command = {
   flags: {
     cluster: CLUSTER,
     unit: { description: 'A unit to copy; required, and may be repeated', value: 'UNIT', multiple: true },
-    image: { description: 'An image for the copies; may be repeated', value: 'NAME:TAG', multiple: true },
+    image: repeatable('NAME:TAG', 'An image for the copies'),
     ...DRY_RUN_FLAGS,
   },
   examples: ['slipway preview add pr-12 --cluster staging --unit shop --unit db --image shop:pr-12'],
@@ -33,16 +34,16 @@ const add: Command = {
     const [name, units] = [readName(call.args[0]!), [...new Set(call.values('unit'))]];
     const images = (call.values('image') ?? []).map((word) => readImage(word, true));
     if (units.length === 0) throw new UsageError('--unit is missing');
-    return withLayout(call.value('cluster'), (layout) => {
-      const [cluster, originals] = [layout.cluster(call.value('cluster')), readOriginals()];
-      return deliver(call, layout, async () => {
-        const draft = new Draft(layout, cluster.branch);
-        const { preview, notes } = await addPreview(draft, originals, { cluster: cluster.name, name, units, images });
-        const lines = [...preview.hosts.map((host) => `it answers on ${host}`), ...notes];
-        const details = { name, hosts: preview.hosts, units: preview.units.map((unit) => unit.name) };
-        const afterPush = (): void => copyPlainForms(cluster.name, draft.projectDir, layout.projectDir);
-        return { draft, subject: `Preview ${name} on ${cluster.name}`, lines, details, afterPush };
-      });
+    let originals: Reply | undefined;
+    return deliver(call, call.value('cluster'), async (layout) => {
+      const cluster = layout.cluster(call.value('cluster'));
+      originals ??= readOriginals();
+      const draft = new Draft(layout, cluster.branch);
+      const { preview, notes } = await addPreview(draft, originals, { cluster: cluster.name, name, units, images });
+      const lines = [...preview.hosts.map((host) => `it answers on ${host}`), ...notes];
+      const details = { name, hosts: preview.hosts, units: preview.units.map((unit) => unit.name) };
+      const afterPush = (): void => copyPlainForms(cluster.name, draft.projectDir, layout.projectDir);
+      return { draft, subject: `Preview ${name} on ${cluster.name}`, lines, details, afterPush };
     });
   },
 };
@@ -81,24 +82,22 @@ const remove: Command = {
   run(call: Call) {
     const [named, seconds] = [call.args.map(readName), secondsIn(call, 'older-than')];
     if (named.length > 0 === (seconds !== undefined)) throw new UsageError('give either names, or --older-than');
-    return withLayout(call.value('cluster'), (layout) =>
-      deliver(call, layout, async () => {
-        const cluster = layout.cluster(call.value('cluster'));
-        const draft = new Draft(layout, cluster.branch);
-        const isOld = (name: string): boolean => {
-          const at = unlessRefused(() => readPreview(draft.projectDir, cluster.name, name))?.at;
-          return seconds !== undefined && at !== undefined && Date.now() - Date.parse(at) > seconds * 1000;
-        };
-        const removed = previewNames(draft.projectDir, cluster.name).filter(
-          (name) => named.includes(name) || isOld(name),
-        );
-        await removePreviews(draft, cluster.name, removed);
-        const lines = named.filter((name) => !removed.includes(name)).map((name) => `there is no preview ${name}`);
-        const subject =
-          removed.length > 0 ? `Remove the preview ${removed.join(', ')} from ${cluster.name}` : 'Synthesize';
-        return { draft, subject, lines, details: { removed } };
-      }),
-    );
+    return deliver(call, call.value('cluster'), async (layout) => {
+      const cluster = layout.cluster(call.value('cluster'));
+      const draft = new Draft(layout, cluster.branch);
+      const isOld = (name: string): boolean => {
+        const at = unlessRefused(() => readPreview(draft.projectDir, cluster.name, name))?.at;
+        return seconds !== undefined && at !== undefined && Date.now() - Date.parse(at) > seconds * 1000;
+      };
+      const removed = previewNames(draft.projectDir, cluster.name).filter(
+        (name) => named.includes(name) || isOld(name),
+      );
+      await removePreviews(draft, cluster.name, removed);
+      const lines = named.filter((name) => !removed.includes(name)).map((name) => `there is no preview ${name}`);
+      const subject =
+        removed.length > 0 ? `Remove the preview ${removed.join(', ')} from ${cluster.name}` : 'Synthesize';
+      return { draft, subject, lines, details: { removed } };
+    });
   },
 };
 

@@ -7,10 +7,10 @@ import type { Reply } from '../../synth/program/protocol';
 import { STORE_FOLDER } from '../../synth/secrets/store';
 import { requireSuccess } from '../app';
 import { isUnchanged } from '../changes';
-import { type Call, type Command, UsageError } from '../command';
+import { type Call, type Command, repeatable, UsageError } from '../command';
 import { baseOnDisk } from '../diff/base';
 import { changeLine } from '../images/releasing';
-import { ACKNOWLEDGE_FLAG, deliver, DRY_RUN_FLAGS, type Plan, type Refusal, withLayout } from '../release/deliver';
+import { ACKNOWLEDGE_FLAG, deliver, DRY_RUN_FLAGS, type Plan, type Refusal } from '../release/deliver';
 import { Draft } from '../release/draft';
 import { Gate, GATE_FLAGS } from '../release/gate';
 import { PICKED, replay } from '../release/hotfixes';
@@ -27,13 +27,9 @@ export const promote: Command = {
       description: 'Promote this commit, or refuse if the source no longer runs it (default: the newest)',
       value: 'REF',
     },
-    unit: {
-      description: "Move only this unit's images, and hold all else; may be repeated",
-      value: 'UNIT',
-      multiple: true,
-    },
+    unit: repeatable('UNIT', "Move only this unit's images, and hold all else"),
     pick: { description: 'In place of --from: move only this commit, such as a hotfix or a rotation', value: 'REF' },
-    drop: { description: 'Give up this hotfix of the target; may be repeated', value: 'REF', multiple: true },
+    drop: repeatable('REF', 'Give up this hotfix of the target'),
     ...GATE_FLAGS,
     acknowledge: ACKNOWLEDGE_FLAG,
     ...DRY_RUN_FLAGS,
@@ -52,12 +48,10 @@ export const promote: Command = {
     if (pick !== undefined && stray) throw new UsageError(`--${stray} goes with --from, not with --pick`);
     if (from === to) throw new UsageError('--from and --to name one cluster');
     const gate = new Gate(call);
-    return withLayout(to, (layout) =>
-      deliver(call, layout, () =>
-        pick === undefined
-          ? promotion(call, gate, layout, layout.cluster(from), layout.cluster(to))
-          : picking(layout, pick, layout.cluster(to)),
-      ),
+    return deliver(call, to, (layout) =>
+      pick === undefined
+        ? promotion(call, gate, layout, layout.cluster(from), layout.cluster(to))
+        : picking(layout, pick, layout.cluster(to)),
     );
   },
 };
@@ -110,6 +104,7 @@ async function promotion(
     if (rule === UNUSED_RELEASE && file?.startsWith(`${RELEASES_FOLDER}/${to.name}/`)) releases.remove(file);
   lines.push(...releases.removed.map((file) => `removed ${file}`));
   releases.apply();
+  const overridden = verdict.trailers.length > 0;
   return {
     draft,
     subject: `Promote ${units ? `${units.join(', ')} at ` : ''}${commit.slice(0, 7)} from ${from.name} to ${to.name}`,
@@ -118,13 +113,7 @@ async function promotion(
     merges: isWhole ? commit : undefined,
     refusals: verdict.refusals,
     isGated: true,
-    details: {
-      from: from.name,
-      to: to.name,
-      commit,
-      releases: releases.changes,
-      overridden: verdict.trailers.length > 0,
-    },
+    details: { from: from.name, to: to.name, commit, releases: releases.changes, overridden },
   };
 }
 
@@ -156,14 +145,11 @@ function picking(layout: Layout, ref: string, to: ClusterSummary): Plan {
     );
   const { source } = layout;
   layout.sourceTip(layout.mainBranch);
-  const [picked] = source.log('-1', commitOf(layout, ref));
-  const { id, parents, subject } = picked!;
+  const picked = source.log('-1', commitOf(layout, ref))[0]!;
+  const { id, parents, subject } = picked;
   const draft = new Draft(layout, to.branch);
-  replay(
-    draft,
-    picked!,
-    `it builds on changes that are held: promote those too, or commit the fix on the branch ${to.branch}`,
-  );
+  const fix = `it builds on changes that are held: promote those too, or commit the fix on the branch ${to.branch}`;
+  replay(draft, picked, fix);
   draft.tree.put(newerOf(source, source.changed(parents[0], id, layout.path(STORE_FOLDER)), id, draft.base));
   putLaterReleases(draft, source.changed(parents[0], id, layout.path(RELEASES_FOLDER, to.name)), parents[0]);
   const details = { to: to.name, commit: id };

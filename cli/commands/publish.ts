@@ -1,6 +1,6 @@
 import type { Command } from '../command';
 import { tidyReleases } from '../images/tidy';
-import { deliver, DRY_RUN_FLAGS, withLayout } from '../release/deliver';
+import { deliver, DRY_RUN_FLAGS } from '../release/deliver';
 import { Draft } from '../release/draft';
 
 export const publish: Command = {
@@ -12,13 +12,11 @@ export const publish: Command = {
   },
   examples: ['slipway publish', 'slipway publish --branch prod'],
   run: (call) =>
-    withLayout(call.value('cluster'), (layout) =>
-      deliver(call, layout, () => {
-        const given = call.value('branch') ?? layout.mainBranch;
-        const draft = new Draft(layout, given === layout.sourceBranch(layout.mainBranch) ? layout.mainBranch : given);
-        const clusters = draft.branch === layout.mainBranch ? undefined : layout.clustersOn(draft.branch);
-        const { lines } = draft.inside(() => tidyReleases(clusters, true));
-        return { draft, subject: 'Synthesize', lines };
-      }),
-    ),
+    deliver(call, call.value('cluster'), (layout) => {
+      const given = call.value('branch') ?? layout.mainBranch;
+      const draft = new Draft(layout, given === layout.sourceBranch(layout.mainBranch) ? layout.mainBranch : given);
+      const clusters = draft.branch === layout.mainBranch ? undefined : layout.clustersOn(draft.branch);
+      const { lines } = draft.inside(() => tidyReleases(clusters, true));
+      return { draft, subject: 'Synthesize', lines };
+    }),
 };

@@ -2,7 +2,7 @@ import { SlipwayError } from '../../base/problems';
 import type { ClusterSummary } from '../../synth/gitops/branch';
 import { INVENTORY } from '../../synth/images/inventory';
 import { published } from '../app';
-import type { Call, Command } from '../command';
+import { type Call, type Command, ONE_CLUSTER_FLAG } from '../command';
 import { printable } from '../diff/lines';
 import { formatOf, printJson } from '../format';
 import { changeLine, type Releases } from '../images/releasing';
@@ -11,7 +11,7 @@ import { Draft } from '../release/draft';
 import { History, ROLLED_BACK_TO, ROLLED_BACK_UNIT } from '../release/history';
 import type { Layout } from '../release/layout';
 import type { Commit } from '../release/repository';
-import { irreversible, restoreImages, restoreProgram } from '../release/rollback';
+import { irreversible, type Restored, restoreImages, restoreProgram } from '../release/rollback';
 import { print, table } from '../terminal';
 
 const LISTED = 20;
@@ -19,7 +19,7 @@ const LISTED = 20;
 export const rollback: Command = {
   summary: "Return a unit or a cluster to an earlier release, as a new commit on the cluster's branch.",
   flags: {
-    cluster: { description: 'The cluster; needed if there are several', value: 'NAME' },
+    cluster: ONE_CLUSTER_FLAG,
     unit: { description: "Return only this unit's images", value: 'UNIT' },
     to: {
       description: 'The release, as a commit or an image tag from --list (default: the previous one)',
@@ -34,16 +34,16 @@ export const rollback: Command = {
     'slipway rollback --cluster prod',
     'slipway rollback --cluster prod --unit shop --to 1.4.2',
   ],
-  run: (call) =>
-    withLayout(call.value('cluster'), (layout) => {
-      if (call.isSet('list')) return list(call, open(call, layout).history);
-      // If another rollback gets there first, this one must not go a step further.
-      let target: Commit | undefined;
-      return deliver(call, layout, () => {
-        const opened = open(call, layout);
-        return plan(call, opened, (target ??= chooseTarget(call, opened.history)));
-      });
-    }),
+  run(call) {
+    const name = call.value('cluster');
+    if (call.isSet('list')) return withLayout(name, (layout) => list(call, open(call, layout).history));
+    // If another rollback gets there first, this one must not go a step further.
+    let target: Commit | undefined;
+    return deliver(call, name, (layout) => {
+      const opened = open(call, layout);
+      return plan(call, opened, (target ??= chooseTarget(call, opened.history)));
+    });
+  },
 };
 
 interface Opened {
@@ -86,9 +86,7 @@ function chooseTarget(call: Call, history: History): Commit {
 function plan(call: Call, { layout, cluster, history, images }: Opened, target: Commit): Plan {
   const unit = call.value('unit');
   if (images) restoreImages(images.releases, history, target);
-  const { draft, trailers = [] } = images
-    ? { ...images, trailers: [] }
-    : restoreProgram(layout, cluster, history, target);
+  const { draft, trailers = [] }: Restored = images ?? restoreProgram(layout, cluster, history, target);
   return {
     draft,
     subject: `Roll ${unit ? `${unit} on ` : ''}${cluster.name} back to ${target.id.slice(0, 7)}`,
@@ -106,19 +104,15 @@ function plan(call: Call, { layout, cluster, history, images }: Opened, target: 
 }
 
 function list(call: Call, history: History): number {
-  const releases = [];
+  const [releases, rows] = [[] as object[], [] as string[][]];
   for (const { id, date, subject } of history.releases()) {
     const images = call.isSet('unit')
       ? [...new Set(history.imageList(id).map((line) => line.split(' ')[1]!))]
       : undefined;
-    if (releases.push({ commit: id, date, subject, images }) === LISTED) break;
+    releases.push({ commit: id, date, subject, images });
+    rows.push([id.slice(0, 7), date, ...(images ?? []), printable(subject)]);
+    if (rows.length === LISTED) break;
   }
-  const rows = releases.map(({ commit, date, subject, images = [] }) => [
-    commit.slice(0, 7),
-    date,
-    ...images,
-    printable(subject),
-  ]);
   if (formatOf(call) === 'json') printJson({ releases });
   else print(table(rows));
   return 0;

@@ -1,14 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { formatProblem } from '../../base/problems';
 import { requireProjectDir } from '../app';
-import type { Command } from '../command';
+import { type Command, ONE_CLUSTER_FLAG } from '../command';
 import { formatFlags, formatOf, printJson } from '../format';
-import { CONTEXT_FLAG, POLL_MILLISECONDS, timeoutOf } from '../live/flags';
-import { prepare, requireUnits } from '../live/ready';
+import { contextsOf, prepare, requireUnits } from '../live/ready';
 import { depthOf, listing, oneLine, readyCount, summaryOf } from '../live/show';
 import { type ClusterState, type Look, stateOf } from '../live/units';
 import { expiryProblems } from '../secrets/expiry';
-import { print, printError } from '../terminal';
+import { print, printError, printProblems } from '../terminal';
+import { POLL_MILLISECONDS, timeoutOf } from '../times';
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
 
@@ -16,8 +15,8 @@ export const status: Command = {
   summary: 'Show whether each unit is ready at the pushed commit, and if not, why. Exit 0 only if all are.',
   args: ['[UNIT]'],
   flags: {
-    cluster: { description: 'The cluster; needed if there are several', value: 'NAME' },
-    context: { ...CONTEXT_FLAG, description: `${CONTEXT_FLAG.description} (default: the current one)` },
+    cluster: ONE_CLUSTER_FLAG,
+    context: { description: 'The kube context of that cluster (default: the current one)', value: 'NAME' },
     'hub-context': {
       description: 'That of the cluster in which its GitOps tool runs, if that is another',
       value: 'NAME',
@@ -36,30 +35,20 @@ export const status: Command = {
     const format = formatOf(call);
     const seconds = timeoutOf(call) ?? DEFAULT_TIMEOUT_SECONDS;
     const inDepth = call.args.length > 0;
-    const [cluster, context, hubContext, commit] = ['cluster', 'context', 'hub-context', 'commit'].map((flag) =>
-      call.value(flag),
-    );
-    const look = {
-      ...(await prepare({ cluster, context, hubContext, commit, units: inDepth ? call.args : undefined })),
-      inDepth,
-    };
+    const query = { ...contextsOf(call), cluster: call.value('cluster'), commit: call.value('commit') };
+    const look = { ...(await prepare({ ...query, units: inDepth ? call.args : undefined })), inDepth };
+    const { cluster, notes } = look.expected;
     const first = await stateOf(look);
     requireUnits(look, first);
-    for (const note of look.expected.notes) printError(`note: ${note}`);
-    for (const problem of expiryProblems(requireProjectDir(), [look.expected.cluster]))
-      printError(formatProblem(problem));
+    for (const note of notes) printError(`note: ${note}`);
+    printProblems(expiryProblems(requireProjectDir(), [cluster]));
     const state = call.isSet('watch') ? await watch(look, first, seconds) : first;
     if (state.newerCommit)
       printError("note: the cluster is at a newer commit than this checkout knows of; 'git pull' brings it");
     const [ready, total] = [readyCount(state), state.units.length];
-    if (format === 'json') printJson({ cluster: look.expected.cluster, ready, total, ...state });
-    else
-      print(
-        [
-          ...(inDepth ? state.units.flatMap(depthOf) : listing(state.units)),
-          summaryOf(look.expected.cluster, state),
-        ].join('\n'),
-      );
+    const lines = inDepth ? state.units.flatMap(depthOf) : listing(state.units);
+    if (format === 'json') printJson({ cluster, ready, total, ...state });
+    else print([...lines, summaryOf(cluster, state)].join('\n'));
     return ready === total ? 0 : 1;
   },
 };

@@ -1,9 +1,8 @@
-import { formatProblem } from '../../base/problems';
 import { requireSuccess, runPlatforms } from '../app';
 import { changeLines, changeSummary } from '../changes';
 import { CLUSTER_FLAG, type Command } from '../command';
 import { ignoredOutput } from '../ignored';
-import { print, printError } from '../terminal';
+import { print, printProblems } from '../terminal';
 
 export const synth: Command = {
   summary: 'Write the manifests, and list the files that were added, changed and removed.',
@@ -16,9 +15,8 @@ export const synth: Command = {
       if (changes && !isLeftOut) print([...changeLines(changes, outdir), changeSummary(changes)].join('\n'));
     }
     const { problems } = requireSuccess({ ...replies[0]!, problems: replies.flatMap((reply) => reply.problems) });
-    for (const problem of problems) printError(formatProblem(problem));
     const ignored = replies.flatMap(ignoredOutput);
-    for (const problem of ignored) printError(formatProblem(problem));
+    printProblems([...problems, ...ignored]);
     return ignored.length > 0 ? 1 : 0;
   },
 };

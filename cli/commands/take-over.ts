@@ -1,16 +1,15 @@
-import { createInterface } from 'node:readline/promises';
 import { labelOf } from '../../base/manifest';
 import { countOf, SlipwayError } from '../../base/problems';
 import { gitOpsDriver } from '../../synth/gitops/drivers';
 import { ROLLOUT } from '../../synth/gitops/rollout';
 import { CLUSTER } from '../../synth/model';
 import { published, requireSuccess, runApp } from '../app';
-import { type Command, UsageError } from '../command';
+import { clusterAndContext, type Command, repeatable } from '../command';
 import { formatFlags, formatOf, printJson } from '../format';
 import { Kubectl } from '../kubectl';
 import { takeOver } from '../take-over/perform';
 import { type Plan, planTakeOver } from '../take-over/plan';
-import { print } from '../terminal';
+import { askYes, print } from '../terminal';
 
 export const takeOverCommand: Command = {
   summary:
@@ -18,7 +17,7 @@ export const takeOverCommand: Command = {
   flags: {
     cluster: { description: 'The cluster whose output takes over (required)', value: 'NAME' },
     context: { description: 'The kube context of the live objects (required)', value: 'NAME' },
-    unit: { description: 'Take over this unit alone; may be repeated', value: 'NAME', multiple: true },
+    unit: repeatable('NAME', 'Take over this unit alone'),
     yes: { description: 'Change the cluster without asking' },
     'allow-restart': { description: 'Go on although the first sync would restart pods' },
     ...formatFlags(),
@@ -28,9 +27,7 @@ export const takeOverCommand: Command = {
     'slipway take-over --cluster prod --context prod --unit shop --yes',
   ],
   async run(call) {
-    const [cluster, context] = [call.value('cluster'), call.value('context')];
-    if (!cluster || !context)
-      throw new UsageError('both --cluster and --context must be named, so that the wrong cluster is never changed');
+    const [cluster, context] = clusterAndContext(call);
     const isJson = formatOf(call) === 'json';
     const reply = requireSuccess(
       runApp({ mode: 'compare', clusters: [cluster], topics: [ROLLOUT.name, CLUSTER.name] }),
@@ -41,22 +38,16 @@ export const takeOverCommand: Command = {
     const unknown = chosen.find((name) => !names.includes(name));
     if (unknown !== undefined)
       throw new SlipwayError(`${cluster} has no unit '${unknown}'`, `name one of ${names.join(', ')}`);
-    const objectsOf = (some: typeof units): Plan['objects'] =>
-      some.flatMap(({ stages }) => stages.flatMap(({ objects }) => objects));
     const driver = gitOpsDriver(published(reply, CLUSTER)[0]!.value);
     const kubectl = new Kubectl(context);
     await kubectl.requireReachable();
-    const plan = await planTakeOver(
-      kubectl,
-      driver,
-      objectsOf(units.filter(({ name }) => chosen.includes(name))),
-      objectsOf(units),
-    );
+    const plan = await planTakeOver(kubectl, driver, units, chosen);
     const { objects, owners, orphans, restarts } = plan;
     const isBlocked = restarts.length > 0 && !call.isSet('allow-restart');
     const hasWork = objects.length + owners.length > 0;
     if (!isJson) print(hasWork ? describe(plan, driver.fieldManager).join('\n') : 'Nothing to take over.');
-    const goesOn = hasWork && !isBlocked && (call.isSet('yes') || (!isJson && (await isConfirmed(context))));
+    const question = `Change the cluster ${context}? [y/N] `;
+    const goesOn = hasWork && !isBlocked && (call.isSet('yes') || (!isJson && (await askYes(question))));
     if (goesOn) await takeOver(kubectl, driver, plan);
     if (isJson)
       printJson({
@@ -100,12 +91,4 @@ function describe({ objects, owners, orphans, restarts }: Plan, manager: string)
       restarts.map(({ object, fields }) => `${object}: ${fields.join(', ')}`),
     ),
   ];
-}
-
-async function isConfirmed(context: string): Promise<boolean> {
-  if (!process.stdin.isTTY) return false;
-  const reader = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await reader.question(`Change the cluster ${context}? [y/N] `).catch(() => '');
-  reader.close();
-  return /^y(es)?$/i.test(answer.trim());
 }

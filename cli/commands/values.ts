@@ -47,12 +47,8 @@ export const values: Command = {
       }));
       printJson({ releases });
     } else {
-      print(
-        chosen
-          .flatMap((one) => documentsOf(one, withLayers))
-          .join('')
-          .trimEnd(),
-      );
+      const documents = chosen.flatMap((one) => documentsOf(one, withLayers));
+      print(documents.join('').trimEnd());
     }
     return 0;
   },

@@ -1,11 +1,15 @@
-// The output to compare with: a folder at a Git ref, or a folder as it is on disk.
-import { spawnSync, type SpawnSyncReturns } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
+// The output to compare with: a folder at a Git ref, or a folder as it is on disk.
+import { groupBy } from '../../base/collections';
 import { isFolder, slashed } from '../../base/files';
+import { askGit } from '../../base/git';
 import { SlipwayError } from '../../base/problems';
 import { decodeText, readText } from '../../base/yaml/read';
 import { RECORD_FILE } from '../../synth/output/record';
+import type { Flag } from '../command';
+import { blobsIn, commitOf } from '../git';
 
 /** Text by path inside the output folder. */
 export type Files = ReadonlyMap<string, string>;
@@ -18,6 +22,16 @@ export interface Base {
 
 /** Reads the given paths, in their order. */
 type Reader = (paths: readonly string[]) => string[];
+
+export const BASE_FLAG: Flag = {
+  description: "Compare with another checkout's output folder: as it is, or at REF",
+  value: 'DIR',
+};
+
+/** What `--base` and REF name. */
+export function readBase(outdir: string, folder: string | undefined, ref: string | undefined): Base {
+  return folder !== undefined && ref === undefined ? baseOnDisk(folder) : baseInGit(folder ?? outdir, ref ?? 'HEAD');
+}
 
 export function baseOnDisk(folder: string): Base {
   requireFolder(folder);
@@ -40,50 +54,40 @@ export function baseInGit(folder: string, ref: string): Base {
   let cwd = resolve(folder);
   while (!existsSync(cwd)) cwd = dirname(cwd);
   const prefix = cwd === resolve(folder) ? '' : `${slashed(relative(cwd, folder))}/`;
-  const commit = commitOf(cwd, ref);
+  const commit = requireCommit(cwd, ref);
   if (!commit) return { files: new Map() };
   const blobs = new Map<string, string>();
-  for (const line of git(cwd, ['ls-tree', '-r', '-z', commit, '--', prefix || '.'])
-    .toString()
-    .split('\0')) {
+  const listing = git(cwd, ['ls-tree', '-r', '-z', commit, '--', prefix || '.']).toString();
+  for (const line of listing.split('\0')) {
     const [, id, path] = /^100\d+ blob (\w+)\t(.+)$/s.exec(line) ?? [];
     if (id && path) blobs.set(path.slice(prefix.length), id);
   }
   const read: Reader = (paths) => {
     const output = git(cwd, ['cat-file', '--batch'], paths.map((path) => `${blobs.get(path)}\n`).join(''));
-    let offset = 0;
-    return paths.map((path) => {
-      const start = output.indexOf('\n', offset) + 1;
-      const size = Number(output.toString('latin1', offset, start).split(' ')[2]);
-      if (!Number.isInteger(size))
-        throw new SlipwayError('Git lacks this file', 'fetch the commit again', `${ref}:${path}`);
-      offset = start + size + 1;
-      return decodeText(output.subarray(start, start + size), `${ref}:${path}`);
+    return blobsIn(output).map((content, index) => {
+      if (content) return decodeText(content, `${ref}:${paths[index]}`);
+      throw new SlipwayError('Git lacks this file', 'fetch the commit again', `${ref}:${paths[index]}`);
     });
   };
   return { files: ownFiles([...blobs.keys()], read), commit };
 }
 
 /** Undefined on a branch that has no commit yet. */
-function commitOf(cwd: string, ref: string): string | undefined {
+function requireCommit(cwd: string, ref: string): string | undefined {
   git(cwd, ['rev-parse', '--git-dir']);
-  const found = tryGit(cwd, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
-  if (found.status === 0 && /^\w+\s*$/.test(found.stdout.toString())) return found.stdout.toString().trim();
-  if (ref === 'HEAD' && tryGit(cwd, ['symbolic-ref', '--quiet', 'HEAD']).status === 0) return undefined;
+  const found = commitOf(cwd, ref);
+  if (found && /^\w+$/.test(found)) return found;
+  if (ref === 'HEAD' && askGit(cwd, 'symbolic-ref', '--quiet', 'HEAD') !== undefined) return undefined;
   throw new SlipwayError(
     `Git knows no commit ${JSON.stringify(ref)}`,
     "correct the ref, or fetch it: a checkout in CI often has only one commit, and needs 'git fetch origin main'",
   );
 }
 
-function tryGit(cwd: string, args: readonly string[], input?: string): SpawnSyncReturns<Buffer> {
-  const result = spawnSync('git', ['--literal-pathspecs', ...args], { cwd, input, maxBuffer: Infinity });
-  if (!result.error) return result;
-  throw new SlipwayError(`git cannot be run: ${result.error.message}`, 'install Git, or name a folder with --base');
-}
-
 function git(cwd: string, args: readonly string[], input?: string): Buffer {
-  const { status, stdout, stderr } = tryGit(cwd, args, input);
+  const options = { cwd, input, maxBuffer: Infinity };
+  const { error, status, stdout, stderr } = spawnSync('git', ['--literal-pathspecs', ...args], options);
+  if (error) throw new SlipwayError(`git cannot be run: ${error.message}`, 'install Git, or name a folder with --base');
   if (status === 0) return stdout;
   throw new SlipwayError(
     `Git says: ${stderr.toString().split('\n')[0]}`,
@@ -94,12 +98,8 @@ function git(cwd: string, args: readonly string[], input?: string): Buffer {
 
 /** The files that synth wrote. It leaves all others alone, so they are no part of a diff. */
 function ownFiles(paths: readonly string[], read: Reader): Files {
-  const byCluster = new Map<string, Set<string>>();
-  for (const path of paths) {
-    const [cluster = '', ...rest] = path.split('/');
-    byCluster.set(cluster, (byCluster.get(cluster) ?? new Set<string>()).add(rest.join('/')));
-  }
-  const own = [...byCluster].flatMap(([cluster, present]) => {
+  const own = [...groupBy(paths, (path) => path.split('/')[0]!)].flatMap(([cluster, inside]) => {
+    const present = new Set(inside.map((path) => path.slice(cluster.length + 1)));
     let listed: string[] = [];
     if (present.has(RECORD_FILE)) listed = read([`${cluster}/${RECORD_FILE}`])[0]!.split(/\s+/);
     // A copy may have lost the record, whose name starts with a dot. Hazards must still be seen then.

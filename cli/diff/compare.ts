@@ -54,12 +54,11 @@ export function compare(
   files: Files,
   { name, clusters, acknowledged, contexts, further = [] }: CompareOptions,
 ): Report {
-  const [before, after] = [byCluster(base.files), byCluster(files)];
-  const compared = [...new Set(clusters ?? [...before.keys(), ...after.keys()])].sort().map((cluster) => {
-    const sideOf = (side: typeof before, origin: string): Snapshot =>
-      new Snapshot(side.get(cluster) ?? new Map(), `${origin}${cluster}/`);
-    return { cluster, comparison: new Comparison(sideOf(before, `${name}:`), sideOf(after, '')) };
-  });
+  const names = new Set(clusters ?? [...base.files.keys(), ...files.keys()].map(folderOf));
+  const compared = [...names].sort().map((cluster) => ({
+    cluster,
+    comparison: new Comparison(new Snapshot(base.files, cluster, `${name}:`), new Snapshot(files, cluster)),
+  }));
   const hazards = compared.flatMap(({ cluster, comparison }) =>
     RULES.flatMap((rule) => rule(comparison, contexts?.get(cluster))).map((finding) =>
       hazardOf(cluster, finding, acknowledged),
@@ -78,18 +77,6 @@ export function compare(
     changes: compared.flatMap(({ cluster, comparison }) => changesIn(cluster, comparison)),
     files: compared.flatMap(({ cluster, comparison }) => otherFilesIn(cluster, comparison)),
   };
-}
-
-function byCluster(files: Files): Map<string, Map<string, string>> {
-  const clusters = new Map<string, Map<string, string>>();
-  for (const [path, text] of files) {
-    const cluster = folderOf(path);
-    clusters.set(
-      cluster,
-      (clusters.get(cluster) ?? new Map<string, string>()).set(path.slice(cluster.length + 1), text),
-    );
-  }
-  return clusters;
 }
 
 function hazardOf(cluster: string, { detail, ...finding }: Finding, acknowledged?: ReadonlySet<string>): Hazard {

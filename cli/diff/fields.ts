@@ -84,3 +84,13 @@ export function compareObjects(before: Manifest | undefined, after: Manifest | u
   }
   return [...shown.values()];
 }
+
+/** Each path at which two values differ, with both sides. Lists go by position, and nothing is hidden. */
+export function fieldsApart(a: unknown, b: unknown, path = ''): [string, unknown, unknown][] {
+  const bothLists = Array.isArray(a) && Array.isArray(b) && a.length === b.length;
+  if (!bothLists && !(isFields(a) && isFields(b))) return a === b ? [] : [[path, a, b]];
+  const [left, right] = [a as Fields, b as Fields];
+  return [...new Set([...Object.keys(left), ...Object.keys(right)])].flatMap((key) =>
+    fieldsApart(left[key], right[key], bothLists ? `${path}[${key}]` : path ? `${path}.${key}` : key),
+  );
+}

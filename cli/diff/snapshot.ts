@@ -28,27 +28,38 @@ export function folderOf(path: string): string {
   return path.slice(0, path.indexOf('/'));
 }
 
+/** The unit that a file or a folder of a cluster belongs to. A phase's folder is the unit's name, a dot and more. */
+export function unitOfPath(path: string): string {
+  return path.split(/[./]/)[0]!;
+}
+
+export function manifestsIn(text: string, name: string): Manifest[] {
+  return parseYaml(text, name).flatMap(({ value }) => (isManifest(value) ? [value] : []));
+}
+
 export class Snapshot {
+  /** By path inside the cluster's folder. */
+  readonly files = new Map<string, string>();
+  /** Goes in front of a path in messages. */
+  private readonly origin: string;
   private readonly parsed = new Map<string, Placed[]>();
   private pathsByFolder?: Map<string, string[]>;
   private readonly byKind = new Map<string, Placed[]>();
   private readonly spared = new Map<string, Set<string>>();
   private listers?: Map<string, string>;
 
-  constructor(
-    /** By path inside the cluster's folder. */
-    readonly files: Files,
-    /** Goes in front of a path in messages. */
-    private readonly origin: string,
-  ) {}
+  /** `output` holds the folders of all clusters. `side` is how messages call it. */
+  constructor(output: Files, cluster: string, side = '') {
+    const folder = `${cluster}/`;
+    this.origin = side + folder;
+    for (const [path, text] of output) if (path.startsWith(folder)) this.files.set(path.slice(folder.length), text);
+  }
 
   objectsIn(path: string): Placed[] {
     let objects = this.parsed.get(path);
     if (!objects) {
-      const documents = isObjectFile(path) ? parseYaml(this.files.get(path) ?? '', this.origin + path) : [];
-      objects = documents.flatMap(({ value }) =>
-        isManifest(value) ? [{ manifest: value, folder: folderOf(path) }] : [],
-      );
+      const manifests = isObjectFile(path) ? manifestsIn(this.files.get(path) ?? '', this.origin + path) : [];
+      objects = manifests.map((manifest) => ({ manifest, folder: folderOf(path) }));
       this.parsed.set(path, objects);
     }
     return objects;
@@ -91,6 +102,10 @@ export class Snapshot {
       this.spared.set(folder, identities);
     }
     return identities.has(identityOf(manifest));
+  }
+
+  manifestsOfKind(groupKind: string): Manifest[] {
+    return this.ofKind(groupKind).map(({ manifest }) => manifest);
   }
 
   ofKind(groupKind: string): Placed[] {

@@ -1,6 +1,6 @@
 // The images that a change brings to a cluster, and the platforms on which they must run.
 import { groupBy } from '../../base/collections';
-import { labelOf, listAt, type Manifest, textAt, valueAt } from '../../base/manifest';
+import { type Fields, labelOf, listAt, type Manifest, textAt, valueAt } from '../../base/manifest';
 import { podSpecOf } from '../../base/pods';
 import type { Inventory } from '../../synth/images/inventory';
 import type { Files } from '../diff/base';
@@ -25,11 +25,7 @@ export function introducedIn(
   before: Files,
   after: Files,
 ): Introduced[] {
-  const snapshotOf = (files: Files): Snapshot => {
-    const own = [...files].filter(([path]) => path.startsWith(`${cluster}/`));
-    return new Snapshot(new Map(own.map(([path, text]) => [path.slice(cluster.length + 1), text])), `${cluster}/`);
-  };
-  const pairs = pairsOf(snapshotOf(before), snapshotOf(after)).filter((pair) => pair.after);
+  const pairs = pairsOf(new Snapshot(before, cluster), new Snapshot(after, cluster)).filter((pair) => pair.after);
   const changed = new Map(pairs.map((pair) => [labelOf(pair.after!.manifest), pair]));
   const needs = images.flatMap(({ image, mirrored, local, users }) =>
     (local ? [] : users).flatMap(({ object }) => {
@@ -60,15 +56,10 @@ function platformsOf(manifest: Manifest, architectures: readonly string[]): stri
     listAt(term, 'matchExpressions').filter(({ key }) => key === ARCHITECTURE),
   );
   const valuesOf = ({ values }: { values?: unknown }): string[] => (Array.isArray(values) ? values.map(String) : []);
+  const allows = (rule: Fields, architecture: string): boolean =>
+    !/^(Not)?In$/.test(String(rule.operator)) || valuesOf(rule).includes(architecture) === (rule.operator === 'In');
   const admits = (architecture: string): boolean =>
-    terms.length === 0 ||
-    terms.some((term) =>
-      term.every(
-        (rule) =>
-          !/^(Not)?In$/.test(String(rule.operator)) ||
-          valuesOf(rule).includes(architecture) === (rule.operator === 'In'),
-      ),
-    );
+    terms.length === 0 || terms.some((term) => term.every((rule) => allows(rule, architecture)));
   const candidates = selected
     ? [[selected]]
     : [architectures, terms.flat().flatMap(valuesOf)].map((list) => list.filter(admits));

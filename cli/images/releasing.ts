@@ -49,7 +49,6 @@ export class Releases {
   readonly slots: readonly Slot[];
   readonly stored: ReadonlyMap<string, StoredRelease>;
   readonly changes: ReleaseChange[] = [];
-  readonly notes: string[] = [];
   /** Undefined removes the file. */
   private readonly edits = new Map<string, string | undefined>();
 
@@ -68,11 +67,10 @@ export class Releases {
   }
 
   /** All that a name and a target fit. */
-  matching(wanted: ImageReference, { units, workload }: Target): Slot[] {
+  matching(wanted: ImageReference, target: Target): Slot[] {
+    const { units, workload } = target;
     const where = [workload && `the workload ${workload}`, units && `the unit ${units.join(', ')}`].filter(Boolean);
-    const inTarget = this.slots.filter(
-      (slot) => (units?.includes(slot.unit) ?? true) && (workload ?? slot.workload) === slot.workload,
-    );
+    const inTarget = this.slots.filter((slot) => isInTarget(slot, target));
     const lacking = units?.find((unit) => !inTarget.some((slot) => slot.unit === unit));
     if (where.length > 0 && (inTarget.length === 0 || lacking)) {
       const near = this.slots.filter((slot) => units?.includes(slot.unit));
@@ -119,15 +117,8 @@ export class Releases {
     const changed = slots.some(({ use }) => use.release !== file) || was.join() !== versionText(release);
     // A promoted release takes its source's time even if the tag is the same.
     if (changed || (release.from && old?.at !== release.at)) this.edits.set(file, releaseText(release));
-    this.changes.push({
-      cluster: this.cluster,
-      unit: release.unit,
-      workload: release.workload,
-      image,
-      was,
-      file,
-      changed,
-    });
+    const { unit, workload } = release;
+    this.changes.push({ cluster: this.cluster, unit, workload, image, was, file, changed });
   }
 
   /** The slots here that stand for one of another cluster. */
@@ -185,6 +176,10 @@ export class Releases {
     for (const [file, text] of this.edits) if (text !== undefined) saveFile(this.projectDir, file, text);
     for (const file of this.removed) rmSync(join(this.projectDir, file), { force: true });
   }
+}
+
+export function isInTarget(slot: Slot, { units, workload = slot.workload }: Target): boolean {
+  return (units?.includes(slot.unit) ?? true) && workload === slot.workload;
 }
 
 function doubtAbout(slots: readonly Slot[], hasUnit: boolean): string | undefined {

@@ -24,6 +24,14 @@ export interface Tool {
 
 const when = (condition: boolean, flag: string): string[] => (condition ? [flag] : []);
 
+const skopeoShow: Tool['show'] = (part, { reference, insecure }) => [
+  'inspect',
+  '--raw',
+  ...when(part === 'config', '--config'),
+  ...when(insecure, '--tls-verify=false'),
+  `docker://${reference}`,
+];
+
 const TOOLS: readonly Tool[] = [
   {
     name: 'crane',
@@ -36,20 +44,9 @@ const TOOLS: readonly Tool[] = [
   {
     name: 'skopeo',
     login: 'skopeo login HOST --username NAME --password-stdin',
-    lookUp: ({ reference, insecure }) => [
-      'inspect',
-      '--raw',
-      ...when(insecure, '--tls-verify=false'),
-      `docker://${reference}`,
-    ],
+    lookUp: (image) => skopeoShow('manifest', image),
     digestIn: (output) => `sha256:${sha256Of(output)}`,
-    show: (part, { reference, insecure }) => [
-      'inspect',
-      '--raw',
-      ...when(part === 'config', '--config'),
-      ...when(insecure, '--tls-verify=false'),
-      `docker://${reference}`,
-    ],
+    show: skopeoShow,
     copy: (from, to) => [
       'copy',
       '--all',

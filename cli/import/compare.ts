@@ -1,19 +1,12 @@
-// Holds what the module makes against the source, object by object.
 import { CRD } from '../../base/kinds';
-import {
-  type Fields,
-  fieldsAt,
-  groupKindOf,
-  identityOf,
-  isFields,
-  labelOf,
-  type Manifest,
-  valueAt,
-} from '../../base/manifest';
+import { fieldsAt, groupKindOf, identityOf, isFields, labelOf, type Manifest, valueAt } from '../../base/manifest';
 import { podTemplateOf } from '../../base/pods';
 import { fingerprintOf, OUR_ANNOTATION, subjectOf } from '../../synth/transform/until-changed';
+// Holds what the module makes against the source, object by object.
+import { fieldsApart } from '../diff/fields';
 import { oneLine } from './code/literal';
 import { type Credentials, isOpenSecret, secretBytes } from './credentials';
+import { filled } from './lift/container';
 import { patchBetween, patchCalls, plain } from './lift/residue';
 import type { Declaration, Program } from './model';
 import { type Output, withData } from './synthesize';
@@ -66,61 +59,49 @@ function withoutOurs(made: Manifest, wanted: Manifest): Manifest {
   return made;
 }
 
+/** Adds to each declaration the calls that its objects need. Returns whether there were any. */
+function addCalls(pairs: readonly Pair[], callsFor: (pair: Pair) => Declaration['calls']): boolean {
+  const needed = pairs.map((pair) => ({ declaration: pair.declaration, calls: callsFor(pair) }));
+  for (const { declaration, calls } of needed) declaration.calls.push(...calls);
+  return needed.some(({ calls }) => calls.length > 0);
+}
+
 /** Patches a chart where it renders something else than is live, such as a password that it generated. */
 export function keepLiveValues(program: Program, output: Output, credentials: Credentials): boolean {
-  const before = countCalls(program);
-  for (const { declaration, wanted, made } of pairsOf(program, output)) {
-    if (!made || !declaration.release) continue;
+  return addCalls(pairsOf(program, output), ({ declaration, wanted, made }) => {
+    if (!made || !declaration.release) return [];
     if (!isOpenSecret(wanted)) {
-      const template = podTemplateOf(wanted);
       const ours = fieldsAt(podTemplateOf(made), 'metadata', 'annotations');
       const like = structuredClone(wanted);
       // Its checksums are left to `keepPodsRunning`.
-      if (template && ours) Object.assign(Object(podTemplateOf(like)?.metadata), { annotations: ours });
-      declaration.calls.push(...patchCalls(made, like, false));
-      continue;
+      if (ours) Object.assign(Object(podTemplateOf(like)?.metadata), { annotations: ours });
+      return patchCalls(made, like, false);
     }
     const changed = [...secretBytes(wanted)].filter(
       ([key]) => valueAt(made, 'data', key) !== valueAt(wanted, 'data', key),
     );
-    if (changed.length === 0) continue;
+    if (changed.length === 0) return [];
     const patch = {
       data: Object.fromEntries(changed.map(([key]) => [key, null])),
       stringData: Object.fromEntries(changed.map(([key, bytes]) => [key, credentials.forKey(wanted, key, bytes)])),
     };
-    declaration.calls.push({ method: 'patch', args: [{ kind: 'Secret', name: wanted.metadata.name }, patch] });
-  }
-  return countCalls(program) > before;
+    return [{ method: 'patch', args: [{ kind: 'Secret', name: wanted.metadata.name }, patch] }];
+  });
 }
 
 /** Holds back the annotations that restart pods, and keeps the spelling of an Ingress, until the first change. */
 export function keepPodsRunning(program: Program, output: Output): boolean {
-  const before = countCalls(program);
-  for (const { declaration, wanted, made } of pairsOf(program, output)) {
+  return addCalls(pairsOf(program, output), ({ declaration, wanted, made }) => {
     const isRoute = wanted.kind === 'Ingress' && declaration.type !== 'Manifests' && !declaration.release;
-    if (!made || !(isRoute || podTemplateOf(made))) continue;
+    if (!made || !(isRoute || podTemplateOf(made))) return [];
     const [ours, theirs] = [made, wanted].map((each) => fieldsAt(subjectOf(each), 'metadata', 'annotations') ?? {});
     const differing = Object.keys(ours!).filter((key) => ours![key] !== theirs![key]);
     // The live value may be the hash of a password, so it is left to the cluster and not written.
-    const held =
-      differing.length > 0
-        ? { metadata: { annotations: Object.fromEntries(differing.map((key) => [key, null])) } }
-        : undefined;
-    const patch = isRoute ? patchBetween(made, wanted) : held;
-    if (patch)
-      declaration.calls.push({
-        method: 'untilChanged',
-        args: [fingerprintOf(output.objects.get(identityOf(made))!), patch],
-      });
-  }
-  return countCalls(program) > before;
-}
-
-function countCalls({ units }: Program): number {
-  return units.reduce(
-    (sum, { declarations }) => declarations.reduce((inner, { calls }) => inner + calls.length, sum),
-    0,
-  );
+    const annotations = filled(Object.fromEntries(differing.map((key) => [key, null])));
+    const patch = isRoute ? patchBetween(made, wanted) : annotations && { metadata: { annotations } };
+    if (!patch) return [];
+    return [{ method: 'untilChanged', args: [fingerprintOf(output.objects.get(identityOf(made))!), patch] }];
+  });
 }
 
 export function differencesOf(program: Program, output: Output): Difference[] {
@@ -139,7 +120,7 @@ export function differencesOf(program: Program, output: Output): Difference[] {
         : wanted.kind === 'Secret' && /^(data|stringData)/.test(path)
           ? '(secret)'
           : oneLine(value)!.slice(0, LONGEST_VALUE);
-    return fieldsApart(wanted, made, '').map(([path, a, b]) => ({
+    return fieldsApart(wanted, made).map(([path, a, b]) => ({
       object: labelOf(wanted),
       path,
       source: show(a, path),
@@ -154,14 +135,4 @@ export function differencesOf(program: Program, output: Output): Difference[] {
     ...found,
     ...added.map(([, object]) => ({ object: labelOf(object), path: '', source: 'nothing', output: 'an object' })),
   ];
-}
-
-/** Each path at which two values differ, with both sides. */
-export function fieldsApart(a: unknown, b: unknown, path: string): [string, unknown, unknown][] {
-  const bothLists = Array.isArray(a) && Array.isArray(b) && a.length === b.length;
-  if (!bothLists && !(isFields(a) && isFields(b))) return a === b ? [] : [[path, a, b]];
-  const [left, right] = [a as Fields, b as Fields];
-  return [...new Set([...Object.keys(left), ...Object.keys(right)])].flatMap((key) =>
-    fieldsApart(left[key], right[key], bothLists ? `${path}[${key}]` : path ? `${path}.${key}` : key),
-  );
 }

@@ -1,8 +1,7 @@
 // From a source to a module that has been run and compared with it.
-import { constants, copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { constants, copyFileSync, existsSync, mkdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { onFiles, replaceFile } from '../../base/files';
+import { inTempFolder, onFiles, replaceFile } from '../../base/files';
 import type { Problem } from '../../base/problems';
 import { Store, valuePath } from '../../synth/secrets/store';
 import { moduleOf } from './code/module';
@@ -29,28 +28,22 @@ export interface Outcome extends Summary {
   readonly differences: readonly Difference[];
 }
 
-export interface ImportOptions {
-  /** Where the module goes. With none, nothing is written. */
-  readonly file?: string;
-  readonly keepsLiterals: boolean;
-}
-
+/** `file` is where the module goes. With none, nothing is written. */
 export async function importSource(
   read: Source,
   target: Target,
-  { file, keepsLiterals }: ImportOptions,
+  keepsLiterals: boolean,
+  file?: string,
 ): Promise<Outcome> {
   const source = settled(read);
   await openSopsFiles(source);
   const stored = new Store(target.projectDir).valueNames().filter((name) => dirname(name) === target.cluster);
-  const credentials = new Credentials(
-    new Names([...source.units.map(({ name }) => name), ...stored.map((name) => basename(name))]),
-  );
+  const taken = [...source.units.map(({ name }) => name), ...stored.map((name) => basename(name))];
+  const credentials = new Credentials(new Names(taken));
   const files = new NewFiles(target.projectDir, target.isProject);
   const program = planProgram(source, { kubeVersion: target.props.kubeVersion, credentials, files });
   settleLiterals(program, keepsLiterals, source.notes);
-  const scratch = mkdtempSync(join(tmpdir(), 'slipway-'));
-  try {
+  return inTempFolder(async (scratch) => {
     files.writeTo(scratch);
     const synthesizer = new Synthesizer(target, scratch, credentials.values, source.variables);
     let module = moduleOf(program, credentials.values.size > 0);
@@ -83,7 +76,5 @@ export async function importSource(
         .map((problem) => ({ ...problem, source: undefined })),
       differences: differencesOf(program, output),
     };
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+  });
 }

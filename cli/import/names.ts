@@ -29,10 +29,8 @@ export class Names {
 
   /** A construct's id: the first choice that is free, or else the last with a number. */
   id(...choices: readonly string[]): string {
-    return this.free(
-      choices.map((choice) => slug(choice, 56)),
-      '-',
-    );
+    const slugs = choices.map((choice) => slug(choice, 56));
+    return this.free(slugs, '-');
   }
 
   /** A variable in camel case. */

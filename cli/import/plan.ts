@@ -1,6 +1,6 @@
 import { CRD, isBuiltInGroup, kindDefinedBy } from '../../base/kinds';
 // Chooses a construct for each object of the source.
-import { groupKindOf, groupOf, identityOf, type Manifest } from '../../base/manifest';
+import { type Fields, groupKindOf, groupOf, identityOf, type Manifest } from '../../base/manifest';
 import { podSpecOf, referencesOf } from '../../base/pods';
 import { toYaml } from '../../base/yaml/write';
 import type { ExistingObject } from '../../synth/check/settings';
@@ -14,7 +14,7 @@ import { liftWorkload, WORKLOAD_TYPES } from './lift/workload';
 import type { Declaration, Program, Release, Source, SourceUnit, UnitPlan } from './model';
 import { Names } from './names';
 import type { NewFiles } from './new-files';
-import { scopeTest } from './source/units';
+import { allObjectsOf, scopeTest } from './source/units';
 
 /** A GitOps tool or Helm runs these on its own terms, which `Manifests` knows. */
 const HOOKS = ['helm.sh/hook', 'argocd.argoproj.io/hook'];
@@ -27,10 +27,7 @@ export interface Planning {
 }
 
 export function planProgram(source: Source, planning: Planning): Program {
-  const all = source.units.flatMap(({ objects, releases }) => [
-    ...objects,
-    ...releases.flatMap((each) => each.objects),
-  ]);
+  const all = allObjectsOf(source);
   const isKnownClusterScoped = scopeTest(all);
   const units = source.units.map((unit) => planUnit(unit, planning, isKnownClusterScoped, source.notes));
   const defined = new Set(all.flatMap((object) => kindDefinedBy(object)?.apis ?? []));
@@ -58,6 +55,11 @@ function planUnit(
     neighbours.take(declaration.objects);
     return true;
   };
+  const declare = (type: string, id: string, props: Fields, objects: Manifest[]): void => {
+    declarations.push({ type, id, props, calls: [], objects });
+    neighbours.take(objects);
+  };
+
   for (const object of unit.objects) {
     const { name, annotations = {} } = object.metadata;
     const groupKind = groupKindOf(object);
@@ -85,30 +87,19 @@ function planUnit(
   }
   // Nobody wants to read a CRD as code.
   const definitions = files.isInProject ? neighbours.rest.filter((object) => groupKindOf(object) === CRD) : [];
-  neighbours.take(definitions);
   if (definitions.length > 0) {
-    const path = files.add(
-      `manifests/${unit.name}-crds`,
-      '.yaml',
-      new Map([['', Buffer.from(definitions.map(toYaml).join(''))]]),
-    );
-    declarations.push({ type: 'Manifests', id: ids.id('crds'), props: { path }, calls: [], objects: definitions });
+    const content = new Map([['', Buffer.from(definitions.map(toYaml).join(''))]]);
+    const path = files.add(`manifests/${unit.name}-crds`, '.yaml', content);
+    declare('Manifests', ids.id('crds'), { path }, definitions);
   }
   for (const object of neighbours.rest.filter((each) => !each.metadata.namespace && !isKnownClusterScoped(each))) {
     const id = ids.id(object.metadata.name, `${object.kind}-${object.metadata.name}`);
-    declarations.push({
-      type: 'CustomResource',
-      id,
-      props: { clusterScoped: true, manifest: asWritten(object, unit) },
-      calls: [],
-      objects: [object],
-    });
-    neighbours.take([object]);
+    declare('CustomResource', id, { clusterScoped: true, manifest: asWritten(object, unit) }, [object]);
   }
   const { rest } = neighbours;
   if (rest.length > 0) {
     const objects = rest.map((object) => asWritten(isOpenSecret(object) ? credentials.inSecret(object) : object, unit));
-    declarations.push({ type: 'Manifests', id: ids.id('objects'), props: { objects }, calls: [], objects: rest });
+    declare('Manifests', ids.id('objects'), { objects }, rest);
   }
   const hasRoutes = declarations.some(({ type, props }) => type === 'Route' || props.expose);
   const props = {

@@ -42,17 +42,12 @@ export function summaryLines({ lifted, kept }: Summary): string[] {
     [...groupBy(names, (name) => name.split('/')[0])].map(([name, all]) => `${all.length} ${name}`).join(', ');
   const workloadKinds = Object.keys(WORKLOAD_TYPES).map((groupKind) => groupKind.split('.')[0]);
   const notLifted = kept.filter((label) => [...workloadKinds, 'Ingress'].includes(label.split('/')[0]));
-  const covered = countOf(
-    lifted.reduce((sum, { objects }) => sum + objects.length, 0),
-    'object',
-  );
+  const covered = countOf(lifted.flatMap(({ objects }) => objects).length, 'object');
   const patches = lifted.reduce((sum, each) => sum + each.patches, 0);
+  const patched = `${patches} ${patches === 1 ? 'patch' : 'patches'}`;
+  const types = counts(lifted.map(({ type }) => type));
   return [
-    ...(lifted.length > 0
-      ? [
-          `Lifted ${covered} into ${counts(lifted.map(({ type }) => type))}, with ${patches} ${patches === 1 ? 'patch' : 'patches'}.`,
-        ]
-      : []),
+    ...(lifted.length > 0 ? [`Lifted ${covered} into ${types}, with ${patched}.`] : []),
     ...(kept.length > 0 ? [`Kept as objects: ${counts(kept)}.`] : []),
     ...(notLifted.length > 0 ? [`Not lifted: ${notLifted.join(', ')}.`] : []),
   ];

@@ -1,4 +1,3 @@
-// Runs the module that was written, in a scratch project that holds secret values only as ciphertext.
 import { join } from 'node:path';
 import { runInThisContext } from 'node:vm';
 import { Duration } from 'cdk8s';
@@ -6,7 +5,7 @@ import { replaceFile } from '../../base/files';
 import { identityOf, type Manifest } from '../../base/manifest';
 import type { Problem } from '../../base/problems';
 import * as slipway from '../../constructs';
-import { type ClusterModel, originalOf } from '../../synth/model';
+import { type ClusterModel, type Item, originalOf } from '../../synth/model';
 import { runPipeline } from '../../synth/pipeline';
 import { MISSING_GROUPS } from '../../synth/secrets/groups';
 import { INVENTORY, STORE_RULE } from '../../synth/secrets/inventory';
@@ -14,6 +13,8 @@ import { valuePath, WHOLE } from '../../synth/secrets/store';
 import type { Template } from '../../synth/secrets/template';
 import type { Topic } from '../../tree/topics';
 import { fill } from '../secrets/fill';
+// Runs the module that was written, in a scratch project that holds secret values only as ciphertext.
+import type { Content } from '../secrets/values';
 import type { Module } from './code/module';
 import { isOpenSecret, secretBytes } from './credentials';
 import type { Variables } from './model';
@@ -40,7 +41,7 @@ export class Synthesizer {
   ) {}
 
   async run(module: Module): Promise<Output> {
-    await this.store(this.given);
+    for (const [id, bytes] of this.given) await this.put(`${this.target.cluster}/${id}`, new Map([[WHOLE, bytes]]));
     let { cluster, problems } = this.synthesize(module);
     if (await this.generate(cluster)) ({ cluster, problems } = this.synthesize(module));
     const recipes = new Map(
@@ -53,13 +54,9 @@ export class Synthesizer {
       for (const [key, template] of recipe?.entries ?? []) data.set(key, await this.fill(template));
       objects.set(identityOf(object), isOpenSecret(object) ? withData(object, data) : object);
     }
-    const added = new Set(
-      cluster.items
-        .filter(
-          ({ unit, traits }) => unit.name.startsWith('_') || (traits.imported && (traits.phase ?? 'main') !== 'main'),
-        )
-        .map((item) => identityOf(originalOf(item))),
-    );
+    const isAdded = ({ unit, traits }: Item): boolean =>
+      unit.name.startsWith('_') || (traits.imported === true && (traits.phase ?? 'main') !== 'main');
+    const added = new Set(cluster.items.filter(isAdded).map((item) => identityOf(originalOf(item))));
     return {
       objects,
       isAdded: (object) => added.has(identityOf(object)),
@@ -87,10 +84,6 @@ export class Synthesizer {
     return { cluster: model.clusters[0]!, problems };
   }
 
-  private async store(values: ReadonlyMap<string, Buffer>): Promise<void> {
-    for (const [id, bytes] of values) await this.put(`${this.target.cluster}/${id}`, new Map([[WHOLE, bytes]]));
-  }
-
   /** Stores what charts make at random, since the pods' annotations depend on its revision. */
   private async generate(cluster: ClusterModel): Promise<boolean> {
     const groups = valuesOn(cluster, MISSING_GROUPS).filter(({ name, fields }) => fields && !this.stored.has(name));
@@ -103,11 +96,7 @@ export class Synthesizer {
     return groups.length > 0;
   }
 
-  private async put(
-    name: string,
-    content: ReadonlyMap<string, Buffer>,
-    publicFields?: readonly string[],
-  ): Promise<void> {
+  private async put(name: string, content: Content, publicFields?: readonly string[]): Promise<void> {
     if (this.stored.has(name)) return;
     const { recipients, whyNoStore } = this.target;
     if (recipients.length === 0) throw whyNoStore;

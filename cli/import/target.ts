@@ -1,12 +1,12 @@
 // The cluster that the module is tried on: the project's, or a plain one where there is no project.
 import { resolve } from 'node:path';
 import { textAt } from '../../base/manifest';
-import { SlipwayError } from '../../base/problems';
+import { orRefusal, SlipwayError } from '../../base/problems';
 import { findProjectDir } from '../../base/project';
 import { CLUSTER_PROPS, type ClusterProps } from '../../constructs/core/cluster';
 import { DEFAULT_KUBE_VERSION } from '../../synth/check/settings';
 import { CLUSTER } from '../../synth/model';
-import { published, runApp } from '../app';
+import { noSuchCluster, publishedValues, runApp } from '../app';
 
 /** The Cluster's props that need the rest of the project, or its repository. */
 const LEFT_OUT = new Set(['branch', 'gitopsOptions', 'imageOptions']);
@@ -32,23 +32,18 @@ export function findTarget(wanted: string | undefined): Target {
     whyNoStore: new SlipwayError(`the source has secret values, but ${cause}`, fix),
   });
   if (!projectDir) return plain('there is no project to store them in', "run 'slipway init' first");
-  let reply;
-  try {
-    reply = runApp({ mode: 'inspect', topics: [CLUSTER.name] });
-  } catch (error) {
-    if (!(error instanceof SlipwayError)) throw error;
-    return plain(
-      `the project's program does not run: ${error.reason}`,
-      'let it run first; add the module to it afterwards',
-    );
+  const reply = orRefusal(() => runApp({ mode: 'inspect', topics: [CLUSTER.name] }));
+  if (reply instanceof SlipwayError) {
+    const fix = 'let it run first; add the module to it afterwards';
+    return plain(`the project's program does not run: ${reply.reason}`, fix);
   }
-  const clusters = published(reply, CLUSTER).map(({ value }) => value);
-  const names = clusters.map(({ name }) => name).join(', ');
+  const clusters = publishedValues(reply, CLUSTER);
+  const names = clusters.map(({ name }) => name);
   const settings =
     wanted === undefined && clusters.length === 1 ? clusters[0] : clusters.find(({ name }) => name === wanted);
-  if (!settings && wanted !== undefined)
-    throw new SlipwayError(`there is no cluster '${wanted}'`, `name one of ${names}`);
-  if (!settings) return plain('it is not clear which cluster they are for', `pass --cluster with one of ${names}`);
+  if (!settings && wanted !== undefined) throw noSuchCluster(wanted, names);
+  if (!settings)
+    return plain('it is not clear which cluster they are for', `pass --cluster with one of ${names.join(', ')}`);
   const certificate = textAt(settings.secrets, 'certificate');
   const secrets = settings.secrets && {
     ...settings.secrets,

@@ -61,18 +61,11 @@ export const INIT_FLAGS = {
 export async function choose(call: Call): Promise<Choices> {
   const asking = process.stdin.isTTY && !call.isSet('yes');
   const terminal = asking ? createInterface({ input: process.stdin, output: process.stderr }) : undefined;
-  const pick = (
-    flag: keyof Choices,
-    expectation: is.Expectation,
-    fallback: string,
-    question?: string,
-  ): Promise<string> => {
+  const pick = async (flag: keyof Choices, form: is.Expectation, usual: string, question?: string): Promise<string> => {
     const given = call.value(flag);
-    if (given !== undefined && !expectation.accepts(given))
-      throw new UsageError(`--${flag} must be ${expectation.expected}`);
-    return given === undefined && question && terminal
-      ? ask(terminal, question, expectation, fallback)
-      : Promise.resolve(given ?? fallback);
+    if (given === undefined) return question && terminal ? ask(terminal, question, form, usual) : usual;
+    if (form.accepts(given)) return given;
+    throw new UsageError(`--${flag} must be ${form.expected}`);
   };
   try {
     const flavor = (await pick('flavor', is.oneOf(INIT_FLAGS.flavor.choices), 'kind', 'Flavor')) as FlavorName;
@@ -83,7 +76,7 @@ export async function choose(call: Call): Promise<Choices> {
     const usual = usable.find((name) => name === DEFAULT_BACKEND.backend) ?? '';
     const secrets = (await pick('secrets', backends, usual, 'Secrets back end')) as BackendName;
     if (!secrets) throw new UsageError(`Argo CD has no default back end: --secrets must be ${backends.expected}`);
-    const { inClear } = BACKENDS[secrets].sealing ?? {};
+    const { sealing: { inClear } = {}, starter } = BACKENDS[secrets];
     const domain = await pick('domain', is.hostName, 'example.com', 'Domain');
     const here = (): string => pathToFileURL(gitSays('rev-parse', '--show-toplevel') || '.').href;
     const repo = await pick('repo', GIT_URL, originOf() ?? (inClear ? here() : PLACEHOLDER_REPO), 'Git repository');
@@ -99,12 +92,7 @@ export async function choose(call: Call): Promise<Choices> {
       ci: await pick('ci', is.oneOf(INIT_FLAGS.ci.choices), 'github', 'CI'),
       cluster: await pick('cluster', is.dnsLabel, 'dev'),
       certificate: await pick('certificate', is.text, 'sealed-secrets.pem'),
-      store: await pick(
-        'store',
-        is.objectName,
-        'default',
-        BACKENDS[secrets].starter?.prop === 'store' ? 'Secret store' : undefined,
-      ),
+      store: await pick('store', is.objectName, 'default', starter?.prop === 'store' ? 'Secret store' : undefined),
       separate: call.isSet('separate'),
       subfolder: gitSays('rev-parse', '--show-prefix'),
     };
@@ -121,17 +109,11 @@ function refusePushInClear(repo: string, separate: boolean): void {
   }
 }
 
-async function ask(
-  terminal: Interface,
-  question: string,
-  expectation: is.Expectation,
-  fallback: string,
-): Promise<string> {
+async function ask(terminal: Interface, question: string, form: is.Expectation, usual: string): Promise<string> {
   for (;;) {
-    const answer =
-      (await terminal.question(`${question}: ${expectation.expected}\n${fallback ? `[${fallback}] ` : ''}> `)).trim() ||
-      fallback;
-    if (expectation.accepts(answer)) return answer;
+    const typed = await terminal.question(`${question}: ${form.expected}\n${usual ? `[${usual}] ` : ''}> `);
+    const answer = typed.trim() || usual;
+    if (form.accepts(answer)) return answer;
   }
 }
 

@@ -10,10 +10,7 @@ import type { Diagnosis } from './diagnosis';
 import { podTrouble } from './pods';
 import type { Surroundings } from './surroundings';
 
-type Diagnose = (live: Manifest, own: Health, around: Surroundings, remake: Remake) => Promise<Diagnosis | undefined>;
-
-/** The commands that have an object made anew. */
-export type Remake = (live: Manifest) => string;
+type Diagnose = (live: Manifest, own: Health, around: Surroundings) => Promise<Diagnosis | undefined>;
 
 /** The `slipway apply` for the same cluster. */
 export function applyLine(cluster: string, { context = 'CONTEXT' }: Kubectl): string {
@@ -31,13 +28,13 @@ const BY_KIND: Readonly<Record<string, Diagnose>> = {
 };
 
 /** Undefined if nothing is known beyond the object's own health. */
-export const diagnose: Diagnose = async (live, own, around, remake) => {
+export const diagnose: Diagnose = async (live, own, around) => {
   if (live.metadata.deletionTimestamp) {
     const finalizers = (live.metadata.finalizers as string[] | undefined)?.join(', ');
     return finalizers ? progressing(`${own.reason}, and waits for ${finalizers}`) : undefined;
   }
   const special = BY_KIND[groupKindOf(live)];
-  if (special) return special(live, own, around, remake);
+  if (special) return special(live, own, around);
   if (podSpecOf(live)) return workloadTrouble(live, own, around);
   const warning = await around.warningOn(live);
   return warning === undefined || own.state === 'failed' ? undefined : progressing(`${own.reason}: ${warning}`);
@@ -62,16 +59,11 @@ async function firstTrouble(pods: readonly Manifest[], around: Surroundings): Pr
   return undefined;
 }
 
-async function jobTrouble(
-  job: Manifest,
-  own: Health,
-  around: Surroundings,
-  remake: Remake,
-): Promise<Diagnosis | undefined> {
+async function jobTrouble(job: Manifest, own: Health, around: Surroundings): Promise<Diagnosis | undefined> {
   const trouble = await workloadTrouble(job, own, around);
   if (own.state !== 'failed') return trouble;
   const reason = trouble ? `${trouble.reason} (${own.reason})` : own.reason;
-  const fix = `push a fix; or, if the cause lay elsewhere, run it again: ${remake(job)}`;
+  const fix = `push a fix; or, if the cause lay elsewhere, run it again: ${around.remake(job)}`;
   return { state: 'failed', reason, log: trouble?.log, fix };
 }
 
@@ -92,12 +84,7 @@ async function blockedUpdate(set: Manifest, around: Surroundings): Promise<Diagn
 }
 
 /** The controller leaves a Secret alone that it did not make, and stops trying after a few seconds. */
-async function foreignSecret(
-  sealed: Manifest,
-  own: Health,
-  around: Surroundings,
-  remake: Remake,
-): Promise<Diagnosis | undefined> {
+async function foreignSecret(sealed: Manifest, own: Health, around: Surroundings): Promise<Diagnosis | undefined> {
   const { name, namespace = '' } = sealed.metadata;
   const secret =
     conditionOf(sealed, 'Synced')?.status === 'False' ? await around.find('secrets', name, sealed) : undefined;
@@ -107,11 +94,11 @@ async function foreignSecret(
   if (secret.metadata.annotations?.[MANAGED] === 'true')
     return {
       ...own,
-      fix: `if the Secret was annotated after this failure, make the controller try again: ${remake(sealed)}`,
+      fix: `if the Secret was annotated after this failure, make the controller try again: ${around.remake(sealed)}`,
     };
   const annotate = around.kubectl.line('annotate', 'secret', name, '-n', namespace, '--overwrite', `${MANAGED}=true`);
   return {
     ...own,
-    fix: `hand the existing Secret over, and make the controller try again: ${annotate} && ${remake(sealed)}`,
+    fix: `hand the existing Secret over, and make the controller try again: ${annotate} && ${around.remake(sealed)}`,
   };
 }

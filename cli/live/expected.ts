@@ -1,4 +1,3 @@
-// What a cluster should hold: its output at the pushed commit. The program, if it runs, adds what the files do not say.
 import { existsSync, readdirSync } from 'node:fs';
 import { join, posix, relative } from 'node:path';
 import { groupBy } from '../../base/collections';
@@ -12,13 +11,15 @@ import { BOOTSTRAP_UNIT, GITOPS_UNIT } from '../../synth/gitops/plan';
 import { ROLLOUT, type Rollout } from '../../synth/gitops/rollout';
 import { HUB_LABEL } from '../../synth/gitops/spoke';
 import { RECORD_FILE } from '../../synth/output/record';
-import { published, requireProjectDir, runApp } from '../app';
+import { noSuchCluster, published, requireProjectDir, runApp } from '../app';
 import { UsageError } from '../command';
-import { type Base, baseInGit, baseOnDisk } from '../diff/base';
-import { folderOf, isObjectFile, Snapshot } from '../diff/snapshot';
+import { baseInGit, baseOnDisk } from '../diff/base';
+import { folderOf, isObjectFile, Snapshot, unitOfPath } from '../diff/snapshot';
+// What a cluster should hold: its output at the pushed commit. The program, if it runs, adds what the files do not say.
+import { commitOf } from '../git';
 import type { Rules } from './health';
 import { lasting } from './objects';
-import { commitOf, History, pushedCommit, tipOf } from './revision';
+import { History, pushedCommit, tipOf } from './revision';
 
 export interface ExpectedUnit {
   readonly name: string;
@@ -49,19 +50,10 @@ export interface Expected {
   readonly notes: string[];
 }
 
-/** The unit that a file of a cluster's folder belongs to. A phase's folder is the unit's name, a dot and more. */
-export function unitOfPath(path: string): string {
-  return path.split(/[./]/)[0]!;
-}
-
 export function expectedOf(named: string | undefined, ref?: string): Expected {
   const notes: string[] = [];
   const { cluster, outdir, rollout } = locate(named, notes);
-  const snapshotOf = ({ files }: Base): Snapshot => {
-    const own = [...files].filter(([path]) => folderOf(path) === cluster);
-    return new Snapshot(new Map(own.map(([path, text]) => [path.slice(cluster.length + 1), text])), `${cluster}/`);
-  };
-  const disk = snapshotOf(isFolder(outdir) ? baseOnDisk(outdir) : { files: new Map() });
+  const disk = new Snapshot(isFolder(outdir) ? baseOnDisk(outdir).files : new Map(), cluster);
   if (disk.files.size === 0)
     throw new SlipwayError(`there is no output for the cluster ${cluster}`, "run 'slipway synth'", outdir);
   const wired = wiringOf(disk);
@@ -72,7 +64,7 @@ export function expectedOf(named: string | undefined, ref?: string): Expected {
     const historyAt = (commit?: string): History => new History(outdir, cluster, commit, tip);
     const commit = ref === undefined ? pushedCommit(outdir, branch, url) : commitOf(outdir, ref);
     if (ref !== undefined && !commit) throw new SlipwayError(`Git knows no commit '${ref}'`, 'correct it, or fetch it');
-    const committed = commit === undefined ? undefined : snapshotOf(baseInGit(outdir, commit));
+    const committed = commit === undefined ? undefined : new Snapshot(baseInGit(outdir, commit).files, cluster);
     if (committed?.files.size) {
       if (ref === undefined && !isSame(committed, disk))
         notes.push(`${shown(join(outdir, cluster))} has changes that are not pushed; they are left out`);
@@ -108,8 +100,7 @@ function locate(named: string | undefined, notes: string[]): { cluster: string; 
   const known = [...new Set([...(hasRun ? reply.allClusters : []), ...written])].sort();
   const cluster = named ?? (known.length === 1 ? known[0] : undefined);
   if (!cluster) throw new UsageError(`--cluster must name one of: ${known.join(', ')}`);
-  if (!known.includes(cluster))
-    throw new SlipwayError(`there is no cluster '${cluster}'`, `name one of ${known.join(', ')}`);
+  if (!known.includes(cluster)) throw noSuchCluster(cluster, known);
   if (!hasRun)
     notes.push(`the program does not run, so ${shown(outdir)} is read without its readiness rules: ${reply.reason}`);
   else if (errorsIn(reply.problems).length > 0) notes.push("the program has errors; 'slipway check' shows them");

@@ -52,12 +52,8 @@ const BUILT_IN: Readonly<Record<string, (live: Manifest) => Health>> = {
   },
   'DaemonSet.apps': (live) => {
     const wanted = count(live, 'desiredNumberScheduled');
-    return rollout(
-      live,
-      wanted,
-      updatesOnDelete(live) ? wanted : count(live, 'updatedNumberScheduled'),
-      count(live, 'numberAvailable'),
-    );
+    const updated = updatesOnDelete(live) ? wanted : count(live, 'updatedNumberScheduled');
+    return rollout(live, wanted, updated, count(live, 'numberAvailable'));
   },
   'Job.batch': (live) => {
     const failure = conditionOf(live, 'Failed');

@@ -3,7 +3,7 @@ import { identityOf, labelOf, listAt, type Manifest, textAt } from '../../base/m
 import { podSpecOf } from '../../base/pods';
 import { isArgoHook } from '../../synth/gitops/argocd/objects';
 import { conditionOf, progressing } from '../../synth/readiness/health';
-import { diagnose, type Remake } from './diagnose';
+import { diagnose } from './diagnose';
 import type { Diagnosis } from './diagnosis';
 import { healthOf, type Rules } from './health';
 import { createdAt, type Surroundings } from './surroundings';
@@ -20,7 +20,6 @@ export interface Judged extends ObjectState {
 }
 
 export interface Judging {
-  readonly remake: Remake;
   /** The identities of the objects that the GitOps tool has yet to update. */
   readonly outdated?: ReadonlySet<string>;
   /** No tool says which commit was applied, so the pod templates must. */
@@ -41,7 +40,7 @@ export class Observation {
   }
 
   /** The most telling comes first. */
-  async judge(objects: readonly Manifest[], judging: Judging): Promise<Judged[]> {
+  async judge(objects: readonly Manifest[], judging: Judging = {}): Promise<Judged[]> {
     const judged: Judged[] = [];
     for (const wanted of objects) judged.push({ object: labelOf(wanted), ...(await this.judgeOne(wanted, judging)) });
     return judged.sort((a, b) => b.weight - a.weight);
@@ -78,7 +77,7 @@ export class Observation {
     if (isOutdated && judging.comparesTemplates)
       return { ...progressing('this version is not applied yet'), weight: 1 };
     if (own.state === 'ready') return { ...own, weight: 0 };
-    const diagnosis = await diagnose(live, own, this.around, judging.remake);
+    const diagnosis = await diagnose(live, own, this.around);
     const { state, reason } = diagnosis ?? own;
     if (state === 'ready') return { state, reason, weight: 0 };
     // The failure of the last release must not fail the one that mends it.

@@ -1,8 +1,10 @@
-// Whether a cluster, or some of its units, is ready at a commit, and since when.
 import { closest } from '../../base/names';
 import { SlipwayError } from '../../base/problems';
+import type { Call } from '../command';
+// Whether a cluster, or some of its units, is ready at a commit, and since when.
+import { unitOfPath } from '../diff/snapshot';
 import { Kubectl } from '../kubectl';
-import { expectedOf, unitOfPath } from './expected';
+import { expectedOf } from './expected';
 import { type ClusterState, type Look, stateOf } from './units';
 
 export interface ReadinessQuery {
@@ -23,6 +25,10 @@ export interface Readiness extends ClusterState {
   readonly ready: boolean;
   /** If it is ready: the last time at which a part of it became so, as the cluster's clock has it. */
   readonly since?: string;
+}
+
+export function contextsOf(call: Call): ReadinessQuery {
+  return { context: call.value('context'), hubContext: call.value('hub-context') };
 }
 
 export async function readinessOf(query: ReadinessQuery): Promise<Readiness> {

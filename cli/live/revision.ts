@@ -1,5 +1,6 @@
-// The commit that a cluster should be at, and how the commit that its GitOps tool names stands to it.
 import { askGit } from '../../base/git';
+// The commit that a cluster should be at, and how the commit that its GitOps tool names stands to it.
+import { changedFiles, commitOf } from '../git';
 
 export const COMMIT = /^[0-9a-f]{40,64}$/;
 
@@ -13,10 +14,6 @@ export function pushedCommit(cwd: string, branch: string | undefined, url: strin
     if (commit) return commit;
   }
   return undefined;
-}
-
-export function commitOf(cwd: string, ref: string): string | undefined {
-  return askGit(cwd, 'rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`);
 }
 
 /** Asks the repository itself. */
@@ -64,20 +61,10 @@ export class History {
   }
 
   private compare(revision: string, commit: string): Standing {
-    const git = (...args: string[]): string | undefined => askGit(this.outdir, '--literal-pathspecs', ...args);
-    const changed = git(
-      'diff',
-      '--name-only',
-      '--no-renames',
-      '--relative',
-      '-z',
-      revision,
-      commit,
-      '--',
-      this.cluster,
-    );
+    const git = (...args: string[]): string | undefined => askGit(this.outdir, ...args);
+    const changed = changedFiles(this.outdir, revision, commit, '--', `:(literal)${this.cluster}`);
     if (changed !== undefined) {
-      const differing = changed.split('\0').flatMap((path) => path.slice(this.cluster.length + 1) || []);
+      const differing = changed.flatMap((path) => path.slice(this.cluster.length + 1) || []);
       return { ahead: git('merge-base', '--is-ancestor', commit, revision) !== undefined, differing };
     }
     // The checkout lacks the commit: it is newer, or was replaced by a forced push, or lies outside a shallow clone.

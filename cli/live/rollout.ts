@@ -1,4 +1,3 @@
-// Applies a cluster's units directly, each as soon as those before it are ready.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CRD } from '../../base/kinds';
 import { fieldsAt, groupKindOf, type Manifest } from '../../base/manifest';
@@ -6,9 +5,11 @@ import { countOf } from '../../base/problems';
 import { toYaml } from '../../base/yaml/write';
 import type { Rollout, RolloutStage, RolloutUnit } from '../../synth/gitops/rollout';
 import type { Kubectl } from '../kubectl';
+import { printError } from '../terminal';
+// Applies a cluster's units directly, each as soon as those before it are ready.
+import { POLL_MILLISECONDS } from '../times';
 import { applyObjects, UnitFailure } from './change';
 import { applyLine } from './diagnose';
-import { POLL_MILLISECONDS } from './flags';
 import { lasting, Observation } from './objects';
 import { adviceLines, oneLine } from './show';
 import { Surroundings } from './surroundings';
@@ -21,7 +22,6 @@ export interface ApplyOptions {
   readonly kubectl: Kubectl;
   /** Replaces each unit's own time-out. */
   readonly seconds?: number;
-  readonly show: (line: string) => void;
 }
 
 export interface ApplyResult {
@@ -43,11 +43,11 @@ export async function applyRollout(rollout: Rollout, options: ApplyOptions): Pro
         const count = await applyStage(stage, rollout.rules, deadline, options);
         changed += count;
       }
-      options.show(`[${ready.add(unit.name).size}/${units.length}] ${unit.name}: ready`);
+      printError(`[${ready.add(unit.name).size}/${units.length}] ${unit.name}: ready`);
     } catch (error) {
       if (!(error instanceof UnitFailure)) throw error;
       failures.set(unit.name, error.message);
-      options.show(`${unit.name}: failed`);
+      printError(`${unit.name}: failed`);
     } finally {
       running.delete(unit.name);
     }
@@ -85,26 +85,25 @@ async function applyStage(
   { name, objects }: RolloutStage,
   rules: Rollout['rules'],
   deadline: number,
-  options: ApplyOptions,
+  { cluster, kubectl }: ApplyOptions,
 ): Promise<number> {
   const isDefinition = (object: Manifest): boolean => DEFINITIONS.has(groupKindOf(object));
-  const { cluster, kubectl } = options;
   const remake = (live: Manifest): string => `${kubectl.deletion(live)} && ${applyLine(cluster, kubectl)}`;
   let changed = 0;
   for (const batch of [objects.filter(isDefinition), objects.filter((object) => !isDefinition(object))]) {
     if (batch.length === 0) continue;
     const count = await applyObjects(kubectl, batch, deadline);
-    options.show(`${name}: applied ${countOf(batch.length, 'object')}, ${count} changed`);
+    printError(`${name}: applied ${countOf(batch.length, 'object')}, ${count} changed`);
     changed += count;
     for (let shown = ''; ; await sleep(POLL_MILLISECONDS)) {
-      const observation = await Observation.of(new Surroundings(kubectl), rules, batch);
-      const worst = (await observation.judge(batch, { remake }))[0]!;
+      const observation = await Observation.of(new Surroundings(kubectl, remake), rules, batch);
+      const worst = (await observation.judge(batch))[0]!;
       if (worst.state === 'ready') break;
       const reason = oneLine(`${worst.object}: ${worst.reason}`);
-      const explained = [reason, ...adviceLines(worst, '    ')].join('\n');
+      const explained = [reason, ...adviceLines(worst)].join('\n');
       if (worst.state === 'failed') throw new UnitFailure(explained);
       if (Date.now() >= deadline) throw new UnitFailure(`time ran out: ${explained}`);
-      if (reason !== shown) options.show(`${name}: waiting for ${(shown = reason)}`);
+      if (reason !== shown) printError(`${name}: waiting for ${(shown = reason)}`);
     }
   }
   return changed;

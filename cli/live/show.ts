@@ -16,16 +16,16 @@ export function oneLine(text: string): string {
 }
 
 /** The log and the fix, to go below the reason. */
-export function adviceLines({ log = [], fix }: Pick<Diagnosis, 'log' | 'fix'>, indent: string): string[] {
-  const logged = log.map((line) => `${indent}| ${printable(line.replaceAll('\t', '  '))}`);
-  return [...logged, ...(fix ? [`${indent}fix: ${printable(fix)}`] : [])];
+export function adviceLines({ log = [], fix }: Pick<Diagnosis, 'log' | 'fix'>): string[] {
+  const logged = log.map((line) => `    | ${printable(line.replaceAll('\t', '  '))}`);
+  return [...logged, ...(fix ? [`    fix: ${printable(fix)}`] : [])];
 }
 
 export function listing(rows: readonly Omit<UnitState, 'objects'>[]): string[] {
   const width = rows.reduce((widest, { name }) => Math.max(widest, name.length), 0);
   return rows.flatMap((row) => {
     const words = `${row.state.padEnd('progressing'.length)}  ${oneLine(row.reason)}`.trimEnd();
-    return [`${printable(row.name).padEnd(width)}  ${paint(COLORS[row.state], words)}`, ...adviceLines(row, '    ')];
+    return [`${printable(row.name).padEnd(width)}  ${paint(COLORS[row.state], words)}`, ...adviceLines(row)];
   });
 }
 

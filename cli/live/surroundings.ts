@@ -5,6 +5,7 @@ import { namesUsed, podSpecOf } from '../../base/pods';
 import type { Kubectl } from '../kubectl';
 
 const DEPLOYMENT_REVISION = 'deployment.kubernetes.io/revision';
+const DAEMON_SET_GENERATION = 'deprecated.daemonset.template.generation';
 const LONGEST_LOG_LINE = 300;
 /** Shorter values are ports and names, which a reader needs. */
 const SHORTEST_SECRET = 6;
@@ -15,6 +16,8 @@ export class Surroundings {
 
   constructor(
     readonly kubectl: Kubectl,
+    /** The commands that have an object made anew. */
+    readonly remake: (live: Manifest) => string,
     readonly logLines = 5,
   ) {}
 
@@ -40,10 +43,7 @@ export class Surroundings {
       if (workload.kind === 'StatefulSet')
         return labels['controller-revision-hash'] === textAt(workload, 'status', 'updateRevision');
       if (workload.kind === 'DaemonSet')
-        return (
-          labels['pod-template-generation'] ===
-          workload.metadata.annotations?.['deprecated.daemonset.template.generation']
-        );
+        return labels['pod-template-generation'] === workload.metadata.annotations?.[DAEMON_SET_GENERATION];
       return workload.kind !== 'Deployment' || makers.newest.some((maker) => isOwnedBy(pod, maker));
     };
     const newestFirst = pods.sort((a, b) => compareText(createdAt(b), createdAt(a)));
@@ -52,11 +52,8 @@ export class Surroundings {
 
   /** The newest warning about an object, or about one container of a pod. */
   async warningOn(object: Manifest, reasons?: readonly string[], container?: string): Promise<string | undefined> {
-    const events = await this.peek(
-      'events',
-      `--namespace=${object.metadata.namespace ?? 'default'}`,
-      '--field-selector=type=Warning',
-    );
+    const { namespace = 'default' } = object.metadata;
+    const events = await this.peek('events', `--namespace=${namespace}`, '--field-selector=type=Warning');
     const timeOf = (event: Manifest): string =>
       textAt(event, 'lastTimestamp') ?? textAt(event, 'series', 'lastObservedTime') ?? createdAt(event);
     const [newest] = (events ?? [])

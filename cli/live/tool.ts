@@ -1,12 +1,13 @@
-// What the GitOps tool says about a cluster's units.
 import { posix } from 'node:path';
 import { groupBy } from '../../base/collections';
 import { identityOf, type Manifest, textAt } from '../../base/manifest';
 import type { Reporter, Verdict } from '../../synth/gitops/driver';
 import { CLUSTER_LABEL, GITOPS_UNIT } from '../../synth/gitops/plan';
 import { progressing } from '../../synth/readiness/health';
+// What the GitOps tool says about a cluster's units.
+import { unitOfPath } from '../diff/snapshot';
 import type { Kubectl } from '../kubectl';
-import { type Expected, type ExpectedUnit, unitOfPath, type Wired } from './expected';
+import type { Expected, ExpectedUnit, Wired } from './expected';
 import { COMMIT, type History } from './revision';
 
 /** One reading of a cluster's Applications or Kustomizations. */
@@ -30,11 +31,8 @@ export class ToolView {
     const { wired, cluster } = expected;
     if (!wired) return undefined;
     const { reporter } = wired.controller;
-    const listed = await kubectl.list(
-      reporter.resource,
-      wired.root.metadata.namespace ?? '',
-      `${CLUSTER_LABEL}=${cluster}`,
-    );
+    const { namespace = '' } = wired.root.metadata;
+    const listed = await kubectl.list(reporter.resource, namespace, `${CLUSTER_LABEL}=${cluster}`);
     if (listed.length === 0) return undefined;
     const wanted = reporter.sourceOf?.(wired.root);
     const [source] = await kubectl.get(wanted ? [wanted] : []);

@@ -70,16 +70,16 @@ export async function stateOf({ expected, kubectl, hub, units: chosen, inDepth }
   const objects = new Map(
     units.filter((unit) => needed.has(unit.name) && isDoubtful(unit)).map((unit) => [unit, unit.objects()]),
   );
-  const around = new Surroundings(kubectl, inDepth ? LOG_LINES_IN_DEPTH : undefined);
-  const observation = await Observation.of(around, expected.rules, [...objects.values()].flat());
 
   const remake = (live: Manifest): string =>
     [kubectl.deletion(live), ...(tool?.nudge(live) ?? [applyLine(expected.cluster, kubectl)])].join(' && ');
+  const around = new Surroundings(kubectl, remake, inDepth ? LOG_LINES_IN_DEPTH : undefined);
+  const observation = await Observation.of(around, expected.rules, [...objects.values()].flat());
 
   const states = new Map<string, UnitState>();
   for (const unit of units.filter(({ name }) => needed.has(name))) {
     const verdict = verdicts.get(unit);
-    const judging = { remake, outdated: verdict?.outdated, comparesTemplates: !tool };
+    const judging = { outdated: verdict?.outdated, comparesTemplates: !tool };
     // The files of a newer commit are not at hand, so what that commit has removed cannot be missed.
     const judged = (await observation.judge(objects.get(unit) ?? [], judging)).filter(
       ({ weight }) => !tool?.isAhead || weight !== 1,

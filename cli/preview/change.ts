@@ -89,13 +89,8 @@ export async function addPreview(
   const values = specs.map((spec) => freshSpec(spec, valueName(spec.name)));
 
   const write = async (): Promise<{ preview: Preview; copy: PreviewCopy }> => {
-    const certificates = publicTexts(
-      specs,
-      groups,
-      valueName,
-      new Store(reply.settings.projectDir),
-      new Store(draft.projectDir),
-    );
+    const [originals, previews] = [new Store(reply.settings.projectDir), new Store(draft.projectDir)];
+    const certificates = publicTexts(specs, groups, valueName, originals, previews);
     const replace = (text: string, label: string): string =>
       images.get(`${label} ${text}`) ??
       certificates.reduce((result, [old, fresh]) => result.replaceAll(old, fresh), text);
@@ -116,10 +111,8 @@ export async function addPreview(
   const notes = specs
     .filter(({ origin }) => origin === 'given')
     .map((spec) => `${valueName(spec.name)} is random, in place of the given ${spec.name}`);
-  removeValues(
-    draft,
-    (earlier?.values ?? []).filter((old) => !values.some((value) => value.name === old.name)),
-  );
+  const dropped = earlier?.values.filter((old) => !values.some((value) => value.name === old.name));
+  removeValues(draft, dropped ?? []);
   const { preview, copy } = await write().catch((error: unknown) => {
     if (!earlier?.values.length || !(error instanceof SlipwayError)) throw error;
     // A Secret that has changed would take a key to seal with the old values.
@@ -155,12 +148,11 @@ function publicTexts(
       const made = groups.find((group) => group.name === valueName(name))?.fields?.[field] ?? '';
       const fresh =
         previews.intactValue(valueName(name))?.publicFields.get(field) ?? Buffer.from(made, 'base64').toString();
-      return old === ''
-        ? []
-        : [
-            [old, fresh],
-            [base64(old), base64(fresh)],
-          ];
+      if (old === '') return [];
+      return [
+        [old, fresh],
+        [base64(old), base64(fresh)],
+      ];
     }),
   );
 }
@@ -188,10 +180,8 @@ async function syncSecrets(
 ): Promise<void> {
   const { inventories } = draft.inside(() => Program.run('read'));
   const isNew = values.map(({ name }) => name);
-  await syncStore(new Program(draft.projectDir, inventories, groups), await Keyring.load(), {
-    clusters: [cluster],
-    isNew,
-  });
+  const program = new Program(draft.projectDir, inventories, groups);
+  await syncStore(program, await Keyring.load(), { clusters: [cluster], isNew });
 }
 
 function removeValues({ projectDir }: Draft, values: readonly ValueSpec[]): void {

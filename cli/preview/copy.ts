@@ -69,10 +69,8 @@ export class PreviewCopy {
     this.namespaces = new Map(objects.map(({ metadata }) => [metadata.namespace!, this.named(metadata.namespace!)]));
     this.hosts = new Map(exposedHosts(objects).map(({ host }) => [host, hostFor(host, input.name)]));
     const addresses = new Map(this.hosts);
-    for (const {
-      kind,
-      metadata: { name, namespace },
-    } of objects) {
+    for (const { kind, metadata } of objects) {
+      const { name, namespace } = metadata;
       const own = this.namespaces.get(namespace!)!;
       this.references.set(`${namespace}/${name}`, `${own}/${name}`).set(`${namespace}-${name}@`, `${own}-${name}@`);
       if (kind === 'Service') addresses.set(`${name}.${namespace}`, `${name}.${own}`);
@@ -125,12 +123,8 @@ export class PreviewCopy {
     manifest.metadata.name = original.metadata.name;
     const annotations = manifest.metadata.annotations ?? {};
     for (const [key, text] of Object.entries(annotations)) {
-      const kept = PROTECTION[key]
-        ? text
-            .split(',')
-            .filter((option) => !PROTECTION[key]!.test(option))
-            .join(',')
-        : text;
+      const options = text.split(',');
+      const kept = options.filter((option) => !PROTECTION[key]?.test(option)).join(',');
       annotations[key] = kept.replace(/[a-z0-9.-]+(\/[a-z0-9.-]+|@)/g, (found) => this.references.get(found) ?? found);
       if (kept === '' && text !== '') delete annotations[key];
     }

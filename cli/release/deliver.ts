@@ -1,10 +1,9 @@
-// The frame of every command that pushes: prepare a commit aside, show it, and push it unless someone was faster.
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { realpathSync, rmSync } from 'node:fs';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+// The frame of every command that pushes: prepare a commit aside, show it, and push it unless someone was faster.
+import { inTempFolder } from '../../base/files';
 import { SlipwayError } from '../../base/problems';
-import type { Call, Flag } from '../command';
+import { type Call, type Flag, repeatable } from '../command';
 import { printable } from '../diff/lines';
 import { openHazards, type Report } from '../diff/report';
 import { toText } from '../diff/text';
@@ -21,11 +20,7 @@ export const DRY_RUN_FLAGS: Readonly<Record<string, Flag>> = {
   ...formatFlags(),
 };
 
-export const ACKNOWLEDGE_FLAG: Flag = {
-  description: 'Accept this hazard, and record that in the commit; may be repeated',
-  value: 'ID',
-  multiple: true,
-};
+export const ACKNOWLEDGE_FLAG = repeatable('ID', 'Accept this hazard, and record that in the commit');
 
 export interface Refusal {
   readonly cause: string;
@@ -59,29 +54,35 @@ interface Outcome {
   readonly commits: ReadonlyMap<string, string>;
 }
 
-export async function withLayout<T>(cluster: string | undefined, work: (layout: Layout) => T | Promise<T>): Promise<T> {
-  const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'slipway-')));
-  const clean = (): void => rmSync(scratch, { recursive: true, force: true });
-  const stop = (signal: NodeJS.Signals): void => (clean(), void process.kill(process.pid, signal));
-  process.once('SIGINT', stop).once('SIGTERM', stop);
-  try {
-    return await work(new Layout(scratch, cluster));
-  } finally {
-    process.off('SIGINT', stop).off('SIGTERM', stop);
-    clean();
-  }
+export function withLayout<T>(cluster: string | undefined, work: (layout: Layout) => T | Promise<T>): Promise<T> {
+  return inTempFolder(async (scratch) => {
+    const stop = (signal: NodeJS.Signals): void => {
+      rmSync(scratch, { recursive: true, force: true });
+      process.kill(process.pid, signal);
+    };
+    process.once('SIGINT', stop).once('SIGTERM', stop);
+    try {
+      return await work(new Layout(realpathSync(scratch), cluster));
+    } finally {
+      process.off('SIGINT', stop).off('SIGTERM', stop);
+    }
+  });
 }
 
+type Prepare = (layout: Layout) => Plan | Promise<Plan>;
+
 /** Each try starts from the newest commits, so two commands at once never undo each other. Returns the exit code. */
-export async function deliver(call: Call, layout: Layout, prepare: () => Plan | Promise<Plan>): Promise<number> {
-  const format = formatOf(call);
-  for (let tries = 1; tries <= TRIES; tries++) {
-    const outcome = await attempt(call, await prepare());
-    if (outcome) return show(outcome, format, call.isSet('dry-run'));
-    await sleep(Math.random() * 500 * tries);
-    for (const repository of [layout.source, layout.output]) repository.forget();
-  }
-  throw new SlipwayError(`others pushed first ${TRIES} times in a row`, 'run it again');
+export function deliver(call: Call, cluster: string | undefined, prepare: Prepare): Promise<number> {
+  return withLayout(cluster, async (layout) => {
+    const format = formatOf(call);
+    for (let tries = 1; tries <= TRIES; tries++) {
+      const outcome = await attempt(call, await prepare(layout));
+      if (outcome) return show(outcome, format, call.isSet('dry-run'));
+      await sleep(Math.random() * 500 * tries);
+      for (const repository of [layout.source, layout.output]) repository.forget();
+    }
+    throw new SlipwayError(`others pushed first ${TRIES} times in a row`, 'run it again');
+  });
 }
 
 /** Undefined if a branch has moved meanwhile. */

@@ -4,9 +4,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SlipwayError } from '../../base/problems';
 import { type Call, type Flag, UsageError } from '../command';
-import { POLL_MILLISECONDS } from '../live/flags';
-import { type ReadinessQuery, readinessOf } from '../live/ready';
-import { secondsIn } from '../times';
+import { contextsOf, readinessOf, type ReadinessQuery } from '../live/ready';
+import { POLL_MILLISECONDS, secondsIn } from '../times';
 import type { Refusal } from './deliver';
 import type { Draft } from './draft';
 
@@ -52,7 +51,7 @@ export class Gate {
   private async look(query: ReadinessQuery & { cluster: string }, draft: Draft | undefined): Promise<Refusal[]> {
     const { cluster, commit = '' } = query;
     const fix = (what: string): string => `${what}; or pass --override REASON`;
-    const aimed = { ...query, context: this.call.value('context'), hubContext: this.call.value('hub-context') };
+    const aimed = { ...query, ...contextsOf(this.call) };
     let readiness;
     try {
       readiness = await (draft ? inGit(draft, () => readinessOf(aimed)) : readinessOf(aimed));

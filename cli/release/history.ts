@@ -8,7 +8,7 @@ import type { ImagePath } from '../../synth/images/settings';
 import { ImageEditor } from '../../synth/images/slots';
 import { PREVIEWS_FOLDER } from '../../synth/previews/record';
 import { STORE_FOLDER } from '../../synth/secrets/store';
-import { isObjectFile, Snapshot } from '../diff/snapshot';
+import { isObjectFile, manifestsIn, unitOfPath } from '../diff/snapshot';
 import { PROMOTED } from './hotfixes';
 import { type Layout, SOURCE_COMMIT } from './layout';
 import type { Commit } from './repository';
@@ -45,13 +45,8 @@ export class History {
     const paths = folders.map((folder) => `:(glob)${this.layout.outputPath(cluster.name, folder, '**')}`);
     // Before the promotion that made the branch, the cluster's output was only a forecast.
     const first = this.layout.output.log(`--grep=^${PROMOTED}: `, '--no-merges', this.tip).find(isFirstPromotion);
-    const log = this.layout.output.log(
-      `-${SEARCHED_COMMITS}`,
-      this.tip,
-      ...(first ? [`^${first.id}`] : []),
-      '--',
-      ...paths,
-    );
+    const range = first ? `${first.id}..${this.tip}` : this.tip;
+    const log = this.layout.output.log(`-${SEARCHED_COMMITS}`, range, '--', ...paths);
     const commits = first ? [...log, first] : log;
     for (const [index, commit] of commits.entries()) {
       const earlier = commits[index + 1];
@@ -89,12 +84,8 @@ export class History {
   private isSame(a: Commit, b: Commit): boolean {
     if (this.scope.units) return this.imageList(a.id).join() === this.imageList(b.id).join();
     const { layout } = this;
-    const ignored = [
-      STORE_FOLDER,
-      PREVIEWS_FOLDER,
-      layout.outdir,
-      ...layout.clusters.map(({ name }) => inUseFile(name)),
-    ];
+    const lists = layout.clusters.map(({ name }) => inUseFile(name));
+    const ignored = [STORE_FOLDER, PREVIEWS_FOLDER, layout.outdir, ...lists];
     const exclusions = ignored.map((path) => `:(exclude,literal)${layout.path(path)}`);
     const [one, other] = [this.sourceOf(a), this.sourceOf(b)];
     return Boolean(one && other && layout.source.attempt(['diff', '--quiet', one, other, '--', '.', ...exclusions]).ok);
@@ -104,15 +95,11 @@ export class History {
     const folder = `${this.layout.outputPath(this.scope.cluster.name)}/`;
     const files = [...this.layout.output.files(commit, folder)]
       .map(([path, entry]) => [path.slice(folder.length), entry] as const)
-      .filter(([path]) => isObjectFile(path) && (this.scope.units?.has(path.split(/[./]/)[0]!) ?? true));
+      .filter(([path]) => isObjectFile(path) && (this.scope.units?.has(unitOfPath(path)) ?? true));
     const unread = files.filter(([, entry]) => !this.parsed.has(entry));
     this.layout.output.read(unread.map(([, entry]) => entry)).forEach((content, index) => {
       const [path, entry] = unread[index]!;
-      const snapshot = new Snapshot(new Map([[path, content.toString()]]), `${commit.slice(0, 7)}:${folder}`);
-      this.parsed.set(
-        entry,
-        snapshot.objectsIn(path).map(({ manifest }) => manifest),
-      );
+      this.parsed.set(entry, manifestsIn(content.toString(), `${commit.slice(0, 7)}:${folder}${path}`));
     });
     return files.flatMap(([, entry]) => this.parsed.get(entry)!);
   }

@@ -5,7 +5,7 @@ import { slashed } from '../../base/files';
 import { SlipwayError } from '../../base/problems';
 import type { ClusterSummary } from '../../synth/gitops/branch';
 import type { Reply } from '../../synth/program/protocol';
-import { requireProjectDir, runPlatforms } from '../app';
+import { noSuchCluster, requireProjectDir, runPlatforms } from '../app';
 import { UsageError } from '../command';
 import { type Commit, Repository } from './repository';
 
@@ -74,13 +74,13 @@ export class Layout {
   }
 
   /** With no name, the only one. */
-  cluster(name: string | undefined, flag = '--cluster'): ClusterSummary {
+  cluster(name: string | undefined): ClusterSummary {
     const [first, ...others] = this.clusters;
     const found = name === undefined && others.length === 0 ? first : this.clusters.find((each) => each.name === name);
     if (found) return found;
-    const known = this.clusters.map((each) => each.name).join(', ');
-    if (name === undefined) throw new UsageError(`${flag} is missing; it is one of ${known}`);
-    throw new SlipwayError(`there is no cluster '${name}'`, `name one of ${known}`);
+    const known = this.clusters.map((each) => each.name);
+    if (name === undefined) throw new UsageError(`--cluster is missing; it is one of ${known.join(', ')}`);
+    throw noSuchCluster(name, known);
   }
 
   clustersOn(branch: string): string[] {

@@ -118,11 +118,8 @@ export function keepHotfixReleases({ layout }: Draft, to: Releases, sourceOutput
   const kept = to.slots.flatMap((slot) => {
     const own = to.releaseOf(slot);
     if (slot.use.released || !own?.at || own.from) return [];
-    const [then] = layout.output.log(
-      '-1',
-      `--before=${new Date(Date.parse(own.at) - 1000).toISOString()}`,
-      sourceOutput,
-    );
+    const justBefore = new Date(Date.parse(own.at) - 1000).toISOString();
+    const [then] = layout.output.log('-1', `--before=${justBefore}`, sourceOutput);
     const { tag, digest } = parseImage(slot.use.declared)!;
     const text = `${parseImage(slot.use.image)!.name}${tag ? `:${tag}` : `@${digest}`}`;
     const folder = layout.outputPath(to.cluster, slot.unit);
@@ -130,12 +127,9 @@ export function keepHotfixReleases({ layout }: Draft, to: Releases, sourceOutput
     return wasThere ? { slot, version: own, at: own.at } : [];
   });
   to.setEach(kept);
-  return [
-    ...new Set(
-      kept.map(
-        ({ slot, version }) =>
-          `kept ${versionText(version)} in ${slot.unit}, which was released after the program got ${slot.declared}`,
-      ),
-    ),
-  ];
+  const notes = kept.map(
+    ({ slot, version }) =>
+      `kept ${versionText(version)} in ${slot.unit}, which was released after the program got ${slot.declared}`,
+  );
+  return [...new Set(notes)];
 }

@@ -1,8 +1,9 @@
-// Git's plumbing. It reads and makes commits, and leaves the user's checkout, index and HEAD alone.
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { SlipwayError } from '../../base/problems';
+// Git's plumbing. It reads and makes commits, and leaves the user's checkout, index and HEAD alone.
+import { blobsIn, commitOf } from '../git';
 
 /** `<mode> <blob>` by path from the repository's root. Undefined stands for a file that is not there. */
 export type Entries = ReadonlyMap<string, string | undefined>;
@@ -58,7 +59,7 @@ export class Repository {
   /** The branch's newest commit, fetched. It stays the same until `forget`. */
   tip(branch: string): string | undefined {
     if (this.tips.has(branch)) return this.tips.get(branch);
-    const tip = this.liveTip(branch);
+    const tip = this.branches().get(branch);
     const isShallow = this.ask('rev-parse', '--is-shallow-repository') === 'true';
     if (tip && this.remote && (isShallow || !this.resolve(tip))) {
       // No ref is written, so two commands in one checkout do not meet.
@@ -67,10 +68,6 @@ export class Repository {
     }
     this.tips.set(branch, tip);
     return tip;
-  }
-
-  private liveTip(branch: string): string | undefined {
-    return this.branches().get(branch);
   }
 
   branches(): Map<string, string> {
@@ -83,7 +80,7 @@ export class Repository {
   }
 
   resolve(ref: string): string | undefined {
-    return this.ask('rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`);
+    return commitOf(this.root, ref);
   }
 
   isAncestor(earlier: string, later: string): boolean {
@@ -117,16 +114,9 @@ export class Repository {
   }
 
   read(entries: readonly string[]): Buffer[] {
-    const { stdout } = this.attempt(['cat-file', '--batch'], {
-      input: entries.map((each) => `${blobOf(each)}\n`).join(''),
-    });
-    let offset = 0;
-    return entries.map(() => {
-      const start = stdout.indexOf('\n', offset) + 1;
-      const size = Number(stdout.toString('latin1', offset, start).split(' ')[2]);
-      offset = start + size + 1;
-      return stdout.subarray(start, start + size);
-    });
+    const input = entries.map((each) => `${blobOf(each)}\n`).join('');
+    const blobs = blobsIn(this.attempt(['cat-file', '--batch'], { input }).stdout);
+    return entries.map((_, index) => blobs[index] ?? Buffer.alloc(0));
   }
 
   commit(tree: string, parents: readonly string[], message: string): string {
@@ -144,7 +134,7 @@ export class Repository {
     if (ok) return true;
     // Another push may hold the lock, and not have moved its branch yet.
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 300);
-    if ([...commits.keys()].some((branch) => this.liveTip(branch) !== this.tip(branch))) return false;
+    if ([...commits.keys()].some((branch) => this.branches().get(branch) !== this.tip(branch))) return false;
     const names = [...commits.keys()].join(' and ');
     throw refusal(`the branch ${names} cannot be moved`, stderr, `check that you, or CI, may push to ${names}`);
   }

@@ -35,12 +35,9 @@ export function restoreImages(releases: Releases, history: History, target: Comm
   releases.apply();
 }
 
-export function restoreProgram(
-  layout: Layout,
-  cluster: ClusterSummary,
-  history: History,
-  target: Commit,
-): Pick<Plan, 'draft' | 'trailers'> {
+export type Restored = Pick<Plan, 'draft' | 'trailers'>;
+
+export function restoreProgram(layout: Layout, cluster: ClusterSummary, history: History, target: Commit): Restored {
   const commit = history.sourceOf(target);
   if (!commit)
     throw new SlipwayError(`${target.id.slice(0, 7)} does not name the program's commit`, 'roll back by --unit');
@@ -73,15 +70,13 @@ function grownClaims(history: History, target: Commit): { label: string; was: un
 /** What a rollback leaves as the later release made it. */
 export function irreversible(history: History, target: Commit, { restarts, changes }: Report): string[] {
   const isJob = ({ object }: { object: string }): boolean => object.startsWith('Job/');
-  return [
+  const jobs = [
     ...restarts.filter(isJob).map(({ object }) => `${object} ran for the later release, and runs again for this one`),
     ...changes.filter((each) => isJob(each) && each.change === 'removed').map(({ object }) => `${object} has run`),
-  ]
-    .map((fact) => `${fact}; what it changed, such as a database's schema, stays`)
-    .concat(
-      grownClaims(history, target).map(
-        ({ label, was, now }) => `${label} grew from ${String(was)}, and stays ${String(now)}`,
-      ),
-    )
-    .map((fact) => `cannot be undone: ${fact}`);
+  ];
+  const claims = grownClaims(history, target);
+  return [
+    ...jobs.map((fact) => `${fact}; what it changed, such as a database's schema, stays`),
+    ...claims.map(({ label, was, now }) => `${label} grew from ${String(was)}, and stays ${String(now)}`),
+  ].map((fact) => `cannot be undone: ${fact}`);
 }

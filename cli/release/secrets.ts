@@ -1,6 +1,7 @@
-// Stored secrets between branches. Of two versions of a file the newer always stays, so no rotation is undone.
 import { SlipwayError } from '../../base/problems';
 import { STORE_FOLDER } from '../../synth/secrets/store';
+// Stored secrets between branches. Of two versions of a file the newer always stays, so no rotation is undone.
+import { chunks } from '../lists';
 import { Keyring } from '../secrets/keys';
 import { Program } from '../secrets/program';
 import { syncStore } from '../secrets/sync';
@@ -10,7 +11,7 @@ import { blobOf, type Entries, type Repository } from './repository';
 /** Those of `offered`, files of the commit `theirs`, that the commit `ours` lacks, or has in an older version. */
 export function newerOf(repository: Repository, offered: Entries, theirs: string, ours: string): Entries {
   const paths = [...offered.keys()];
-  const own = new Map(chunks(paths).flatMap((some) => [...repository.files(ours, ...some)]));
+  const own = new Map(chunks(paths, 200).flatMap((some) => [...repository.files(ours, ...some)]));
   const log = (commit: string, path: string, ...options: string[]): string =>
     repository.git(['--literal-pathspecs', 'log', '-1', '--format=%ct', ...options, commit, '--', path]);
   const hasSeen = (commit: string, path: string, entry: string): boolean =>
@@ -24,12 +25,6 @@ export function newerOf(repository: Repository, offered: Entries, theirs: string
     return Number(log(theirs, path)) >= Number(log(ours, path));
   };
   return new Map([...offered].filter(isNewer));
-}
-
-function chunks(paths: readonly string[]): string[][] {
-  return Array.from({ length: Math.ceil(paths.length / 200) }, (_, index) =>
-    paths.slice(index * 200, index * 200 + 200),
-  );
 }
 
 /** Gives a draft of an older commit the store as it is at `tip`, and the last version of what was deleted since. */

@@ -1,11 +1,11 @@
-// What clusters on two branches must agree on: a registry's lists of images in use, and the secrets that both use.
 import { parseImage } from '../../base/image-reference';
 import { unlessRefused } from '../../base/problems';
 import { inUseFile, inUseText, readInUse } from '../../synth/images/in-use';
 import { INVENTORY } from '../../synth/secrets/inventory';
 import { type Ring, RINGS, turnPath } from '../../synth/secrets/rings';
 import { clusterOfValue, STORE_FOLDER, valuePath } from '../../synth/secrets/store';
-import { published } from '../app';
+// What clusters on two branches must agree on: a registry's lists of images in use, and the secrets that both use.
+import { publishedValues } from '../app';
 import { saveFile } from '../save';
 import { Program } from '../secrets/program';
 import { Draft } from './draft';
@@ -15,6 +15,7 @@ import { newerOf } from './secrets';
 
 const KEPT_PER_REPOSITORY = 10;
 const SEARCHED_COMMITS = 1000;
+const BARE_PATCHES = ['--first-parent', '-m', '-p', '-U0', '--format=', '--no-color', '--no-ext-diff'];
 /** A registry trusts a list for three days, and a daily job renews it. */
 const RENEWAL_MILLISECONDS = 12 * 3600 * 1000;
 
@@ -47,17 +48,15 @@ function imagesOf(layout: Layout, commit: string, cluster: string, hosts: readon
   const pattern = `(${hosts.map((host) => host.replace(/[.[\]]/g, '\\$&')).join('|')})/[a-zA-Z0-9._/:@-]+`;
   const folder = layout.outputPath(cluster);
   const now = layout.output.ask('grep', '-ohE', '--no-color', '-e', pattern, commit, '--', folder) ?? '';
-  const options = [
-    '--first-parent',
-    '-m',
-    '-p',
-    '-U0',
-    '--format=',
-    '--no-color',
-    '--no-ext-diff',
+  const history = layout.output.git([
+    'log',
+    ...BARE_PATCHES,
     `-${SEARCHED_COMMITS}`,
-  ];
-  const history = layout.output.git(['log', ...options, `-G${pattern}`, commit, '--', folder]);
+    `-G${pattern}`,
+    commit,
+    '--',
+    folder,
+  ]);
   const found = (text: string): string[] =>
     (text.match(new RegExp(pattern, 'g')) ?? []).filter((each) => parseImage(each));
   const images = new Set(found(now));
@@ -97,11 +96,8 @@ function carryShared(draft: Draft, otherBranch: string, newer: Entries): boolean
     draft.tree.put(new Map(files.filter(isNewer).map((file) => [layout.path(file), newer.get(layout.path(file))])));
   const inspect = (): { program: Program; rings: Ring[] } => {
     const reply = draft.run({ mode: 'inspect', topics: [INVENTORY.name, RINGS.name] });
-    const inventories = published(reply, INVENTORY).map(({ value }) => value);
-    return {
-      program: new Program(draft.projectDir, inventories),
-      rings: published(reply, RINGS).map(({ value }) => value),
-    };
+    const program = new Program(draft.projectDir, publishedValues(reply, INVENTORY));
+    return { program, rings: publishedValues(reply, RINGS) };
   };
   const { program, rings } = inspect();
   const isShared = (name: string): boolean => {

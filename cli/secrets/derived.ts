@@ -1,13 +1,13 @@
-// A reference that the program hashes, cuts or re-encodes gives a text that anyone can work out, and that shows no
-// trace of the reference. A second run with other references finds it: a field that differs depends on their spelling.
 import { isDeepStrictEqual } from 'node:util';
-import { isFields } from '../../base/manifest';
 import { errorsIn, orRefusal, type Problem, SlipwayError } from '../../base/problems';
 import type { Reply } from '../../synth/program/protocol';
 import { STORE_RULE } from '../../synth/secrets/inventory';
 import { type Described, OBJECTS } from '../../synth/secrets/objects';
 import { RESPELL_VARIABLE } from '../../synth/secrets/template';
 import { published, runPlatforms } from '../app';
+// A reference that the program hashes, cuts or re-encodes gives a text that anyone can work out, and that shows no
+// trace of the reference. A second run with other references finds it: a field that differs depends on their spelling.
+import { fieldsApart } from '../diff/fields';
 
 const RULE = { severity: 'error', rule: 'derived-reference' } as const;
 const FIX =
@@ -52,17 +52,14 @@ function differences(first: Map<string, Described>, second: Map<string, Describe
   const found = new Map<string, string[]>();
   for (const [key, { content }] of first) {
     const other = second.get(key);
-    const fields = other ? changedFields(content, other.content, '') : ['the name'];
+    const fields = other ? changedFields(content, other.content) : ['the name'];
     if (fields.length > 0) found.set(key, fields);
   }
   return found;
 }
 
-function changedFields(a: unknown, b: unknown, path: string): string[] {
+function changedFields(a: unknown, b: unknown): string[] {
+  const paths = isDeepStrictEqual(a, b) ? [] : fieldsApart(a, b).map(([path]) => path);
   // Our own annotations only follow the fields that are at fault.
-  if (isDeepStrictEqual(a, b) || path.includes('.annotations.slipway/')) return [];
-  if (Array.isArray(a) && Array.isArray(b) && a.length === b.length)
-    return a.flatMap((entry, index) => changedFields(entry, b[index], `${path}[${index}]`));
-  if (!isFields(a) || !isFields(b)) return [path.slice(1)];
-  return Object.keys({ ...a, ...b }).flatMap((key) => changedFields(a[key], b[key], `${path}.${key}`));
+  return paths.filter((path) => !path.includes('.annotations.slipway/'));
 }

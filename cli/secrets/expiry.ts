@@ -63,12 +63,8 @@ export function expiryProblems(
   );
   return groups.flatMap((name): Problem | [] => {
     const stored = store.intactValue(name);
-    const validity =
-      stored &&
-      storedValidity(
-        stored,
-        specs.find((spec) => spec.name === name),
-      );
+    const spec = specs.find((each) => each.name === name);
+    const validity = stored && storedValidity(stored, spec);
     if (!stored || !isDue(validity)) return [];
     const isOver = remainderOf(validity) <= 0;
     const day = new Date(validity.until).toISOString().slice(0, 10);

@@ -1,4 +1,3 @@
-// What `slipway check` finds about secrets, and synth cannot: it takes a clock, Git, or a second run of the program.
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import type { Problem } from '../../base/problems';
@@ -7,7 +6,8 @@ import { driverOf } from '../../synth/secrets/drivers';
 import { INVENTORY, type Inventory } from '../../synth/secrets/inventory';
 import { isLocalRepo } from '../../synth/secrets/local';
 import { OBJECTS } from '../../synth/secrets/objects';
-import { published } from '../app';
+// What `slipway check` finds about secrets, and synth cannot: it takes a clock, Git, or a second run of the program.
+import { publishedValues } from '../app';
 import { derivedReferences } from './derived';
 import { expiryProblems } from './expiry';
 
@@ -16,7 +16,7 @@ export const SECRET_TOPICS = [INVENTORY.name, OBJECTS.name];
 /** `replies` come from a run that was asked for `SECRET_TOPICS`. */
 export function secretProblems(replies: readonly Reply[], clusters?: readonly string[]): Problem[] {
   const perPlatform = replies.flatMap((reply) => {
-    const inventories = published(reply, INVENTORY).map(({ value }) => value);
+    const inventories = publishedValues(reply, INVENTORY);
     const specs = inventories.flatMap(({ values }) => values).filter(({ days }) => days !== undefined);
     return [
       ...(specs.length > 0 ? expiryProblems(reply.settings.projectDir, reply.clusters, specs) : []),

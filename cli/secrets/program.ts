@@ -1,4 +1,5 @@
 // What the user's program says about secrets.
+import { addTo } from '../../base/collections';
 import { closest } from '../../base/names';
 import { SlipwayError, SynthError } from '../../base/problems';
 import type { Reply } from '../../synth/program/protocol';
@@ -8,7 +9,7 @@ import { INVENTORY, type Inventory, type Recipe, STORE_RULE } from '../../synth/
 import { OBJECTS } from '../../synth/secrets/objects';
 import { clusterOfValue, Store } from '../../synth/secrets/store';
 import { valuesOf } from '../../synth/secrets/template';
-import { published, requireSuccess, runApp } from '../app';
+import { noSuchCluster, publishedValues, requireSuccess, runApp } from '../app';
 import { derivedReferences } from './derived';
 
 /** A recipe, and the cluster that it is sealed for. */
@@ -41,9 +42,7 @@ export class Program {
         return { inventory, recipe, inputs: [...new Set(parts.map(({ value }) => value))] };
       }),
     );
-    for (const wanted of this.wanted) {
-      for (const name of wanted.inputs) if (!this.users.get(name)?.push(wanted)) this.users.set(name, [wanted]);
-    }
+    for (const wanted of this.wanted) for (const name of wanted.inputs) addTo(this.users, name, wanted);
   }
 
   /** Runs the program. Any error but a store that is out of date stops here: the inventory could be incomplete. */
@@ -56,10 +55,10 @@ export class Program {
     if (derived.length > 0) throw new SynthError(derived);
     return new Program(
       reply.settings.projectDir,
-      published(reply, INVENTORY).map(({ value }) => value),
-      published(reply, MISSING_GROUPS).map(({ value }) => value),
+      publishedValues(reply, INVENTORY),
+      publishedValues(reply, MISSING_GROUPS),
       reply.problems.filter(({ rule }) => rule === 'awaiting-certificate'),
-      () => published(inspect([ALL_GROUPS.name]), ALL_GROUPS).map(({ value }) => value),
+      () => publishedValues(inspect([ALL_GROUPS.name]), ALL_GROUPS),
     );
   }
 
@@ -90,8 +89,7 @@ export class Program {
   select(clusters: readonly string[] | undefined): Inventory[] {
     const known = this.inventories.map(({ cluster }) => cluster);
     const unknown = clusters?.find((name) => !known.includes(name));
-    if (unknown !== undefined)
-      throw new SlipwayError(`there is no cluster '${unknown}'`, `name one of ${known.join(', ')}`);
+    if (unknown !== undefined) throw noSuchCluster(unknown, known);
     return this.inventories.filter(({ cluster }) => !clusters || clusters.includes(cluster));
   }
 }

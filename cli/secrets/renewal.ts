@@ -32,7 +32,7 @@ export async function renewCertificates(update: Update, specs: readonly ValueSpe
     } else if (!isRenewing(stored)) {
       await begin(update, spec, content, validity);
     } else if (remainderOf(validity) <= 0 || isFirstStepLive(update, name, validity)) {
-      await finish(update, spec, content, (field) => content.get(NEXT + field)!);
+      await finish(update, spec, content, new Map(spec.fields!.map((field) => [field, content.get(NEXT + field)!])));
     } else {
       notes.push(nextStep(name));
     }
@@ -43,8 +43,7 @@ async function begin(update: Update, spec: ValueSpec, content: Content, validity
   const next = update.vault.fromChart(spec);
   const authorities = [...next.keys()].filter((field) => isAuthority(content.get(field)!));
   // No bundle changes if the authority is the user's own. And what has expired is trusted by nobody.
-  if (authorities.length === 0 || remainderOf(validity) <= 0)
-    return finish(update, spec, content, (field) => next.get(field)!);
+  if (authorities.length === 0 || remainderOf(validity) <= 0) return finish(update, spec, content, next);
   const staged = new Map([...content, ...[...next].map(([field, value]) => [NEXT + field, value] as const)]);
   const revisions = new Map(update.vault.stored(spec.name)!.revisions);
   for (const field of authorities) {
@@ -57,15 +56,10 @@ async function begin(update: Update, spec: ValueSpec, content: Content, validity
 }
 
 /** The old authority stays trusted, for the pods that have not restarted yet. The next renewal drops it. */
-async function finish(
-  update: Update,
-  spec: ValueSpec,
-  content: Content,
-  next: (field: string) => Buffer,
-): Promise<void> {
+async function finish(update: Update, spec: ValueSpec, content: Content, next: Content): Promise<void> {
   const renewed = spec.fields!.map((field) => {
-    const old = content.get(field)!;
-    return [field, isAuthority(old) ? bundle(next(field), old) : next(field)] as const;
+    const [old, fresh] = [content.get(field)!, next.get(field)!];
+    return [field, isAuthority(old) ? bundle(fresh, old) : fresh] as const;
   });
   await update.replace(spec.name, new Map(renewed), 'renewed');
 }

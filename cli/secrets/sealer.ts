@@ -1,5 +1,5 @@
 // Brings one cluster's sealed forms up to date, and keeps every ciphertext that it can.
-import { fieldsAt, textAt } from '../../base/manifest';
+import { textAt } from '../../base/manifest';
 import { SlipwayError } from '../../base/problems';
 import { driverOf } from '../../synth/secrets/drivers';
 import type { SealingTarget } from '../../synth/secrets/drivers/driver';
@@ -103,8 +103,8 @@ export class Sealer {
       if (refusal) throw refusal;
       data.push([key, kept ?? target.sealValue!(await fill(template, this.vault), recipe.binding)]);
     }
-    const sizes = data.map(([, text]) => Buffer.byteLength(text, 'base64') - (target.overhead ?? 0));
-    checkSize(recipe, sizes);
+    const sealed = data.map(([, text]) => text);
+    checkSize(recipe, sealed, target.overhead);
     return { ...stamp, data: Object.fromEntries(data) };
   }
 
@@ -116,27 +116,18 @@ export class Sealer {
     const opened = canOpen ? await openSops(forms.formText(earlier), path, keyring) : undefined;
     const sameKey = earlier?.target === stamp.target ? opened?.key : undefined;
     const key = sameKey ?? (await newDataKey(this.inventory.recipients));
-    const entries: { name: string; plain: string; ciphertext: string }[] = [];
+    const plains: string[] = [];
+    const data: [string, string][] = [];
     for (const [index, [name, template]] of recipe.entries.entries()) {
       const isUnchanged = earlier?.recipe.includes(stamp.recipe[index]!);
-      const known = isUnchanged ? textAt(fieldsAt(opened?.documents[0], 'data'), name) : undefined;
+      const known = isUnchanged ? textAt(opened?.documents[0], 'data', name) : undefined;
       const plain = known ?? (await fill(template, this.vault)).toString('base64');
       const kept = sameKey && isUnchanged ? earlier?.data[name] : undefined;
-      entries.push({ name, plain, ciphertext: kept ?? encryptText(plain, key.bytes, `data:${name}:`) });
+      plains.push(plain);
+      data.push([name, kept ?? encryptText(plain, key.bytes, `data:${name}:`)]);
     }
-    checkSize(
-      recipe,
-      entries.map(({ plain }) => Buffer.byteLength(plain, 'base64')),
-    );
-    return {
-      ...stamp,
-      data: Object.fromEntries(entries.map(({ name, ciphertext }) => [name, ciphertext])),
-      sops: sopsMetadata(
-        entries.map(({ plain }) => plain),
-        key,
-        ['data', 'stringData'],
-      ),
-    };
+    checkSize(recipe, plains);
+    return { ...stamp, data: Object.fromEntries(data), sops: sopsMetadata(plains, key, ['data', 'stringData']) };
   }
 
   /** The form at the path or, if the recipe's keys changed, the one that the Secret had before. */
@@ -148,8 +139,9 @@ export class Sealer {
   }
 }
 
-function checkSize({ label }: Recipe, sizes: readonly number[]): void {
-  const size = sizes.reduce((sum, one) => sum + one, 0);
+/** `values` are in base64, and each holds `overhead` bytes besides its own. */
+function checkSize({ label }: Recipe, values: readonly string[], overhead = 0): void {
+  const size = values.reduce((sum, text) => sum + Buffer.byteLength(text, 'base64') - overhead, 0);
   if (size <= LARGEST_SECRET) return;
   throw new SlipwayError(
     `${label} would hold ${size} bytes, and Kubernetes allows 1 MiB`,

@@ -65,10 +65,7 @@ export interface Opened {
 /** `lenient` skips a MAC that covers plain values, as Flux does: filling in a namespace breaks one. */
 export async function openSops(text: string, name: string, keyring: Keyring, lenient = false): Promise<Opened> {
   const trees = parseOrdered(text, name);
-  const sops = fieldsAt(
-    unordered(trees[0], (leaf) => leaf, []),
-    'sops',
-  );
+  const sops = fieldsAt(unordered(trees[0]), 'sops');
   if (!sops) throw new SlipwayError('it is not a SOPS file', RESTORE, name);
   const key = await openDataKey(sops, name, keyring);
   const onlyEncrypted = sops.mac_only_encrypted === true;
@@ -86,7 +83,7 @@ export async function openSops(text: string, name: string, keyring: Keyring, len
     return type === 'int' && !Number.isSafeInteger(value) ? plain : value;
   };
   for (const tree of trees) tree.delete('sops');
-  const documents = trees.map((tree) => unordered(tree, open, [])).filter(isFields);
+  const documents = trees.map((tree) => unordered(tree, open)).filter(isFields);
   const mac = decryptText(String(sops.mac), key.bytes, String(sops.lastmodified), name).plain;
   if ((onlyEncrypted || !lenient) && mac !== hash.digest('hex').toUpperCase()) {
     throw new SlipwayError('its MAC does not match: it was changed without sops, or half merged', RESTORE, name);
@@ -109,11 +106,9 @@ function parseOrdered(text: string, name: string): Map<unknown, unknown>[] {
   }
 }
 
-function unordered(
-  node: unknown,
-  onLeaf: (leaf: unknown, path: readonly string[]) => unknown,
-  path: readonly string[],
-): unknown {
+type OnLeaf = (leaf: unknown, path: readonly string[]) => unknown;
+
+function unordered(node: unknown, onLeaf: OnLeaf = (leaf) => leaf, path: readonly string[] = []): unknown {
   if (Array.isArray(node)) {
     return node.map((element) => unordered(element, onLeaf, path)).filter((element) => element !== undefined);
   }

@@ -1,8 +1,9 @@
-// Anyone who can change the program can name a new key there. Only its holder's say-so makes a stored value reach it.
-import { createInterface } from 'node:readline/promises';
 import { SlipwayError } from '../../base/problems';
 import { shellLine } from '../../base/text';
-import type { Flag } from '../command';
+import { repeatable } from '../command';
+// Anyone who can change the program can name a new key there. Only its holder's say-so makes a stored value reach it.
+import { firstFew } from '../lists';
+import { askYes } from '../terminal';
 
 /** A public key that values are about to be encrypted for, for the first time. */
 export interface NewKey {
@@ -14,18 +15,16 @@ export interface NewKey {
 
 export type Approval = (key: NewKey) => Promise<boolean>;
 
-export const TRUST_FLAG: Flag = {
-  description: "Confirm a new recipient, or a new sealing certificate's fingerprint; may be repeated",
-  value: 'KEY',
-  multiple: true,
-};
+export const TRUST_FLAG = repeatable('KEY', "Confirm a new recipient, or a new sealing certificate's fingerprint");
 const VALUES_SHOWN = 3;
 
 /** Approves the named keys, and asks about any other if there is a terminal. */
 export function approvalOf(trusted: readonly string[] = []): Approval {
   // openssl prints a fingerprint in capitals, with colons.
   const plain = (name: string): string => name.trim().toLowerCase().replaceAll(':', '');
-  return async (key) => trusted.map(plain).includes(plain(key.name)) || (process.stdin.isTTY === true && ask(key));
+  return async (key) =>
+    trusted.map(plain).includes(plain(key.name)) ||
+    askYes(`${accessOf(key)}.\nDo you know whose key it is? Type yes to go on: `);
 }
 
 export async function requireApproval(keys: readonly NewKey[], approves: Approval): Promise<void> {
@@ -39,18 +38,5 @@ export async function requireApproval(keys: readonly NewKey[], approves: Approva
 }
 
 function accessOf({ description, values }: NewKey): string {
-  const names = [...values].sort();
-  const more = names.length > VALUES_SHOWN ? ` and ${names.length - VALUES_SHOWN} more` : '';
-  return `${description} is new, and would open ${names.slice(0, VALUES_SHOWN).join(', ')}${more}`;
-}
-
-async function ask(key: NewKey): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const closed = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
-  try {
-    const question = terminal.question(`${accessOf(key)}.\nDo you know whose key it is? Type yes to go on: `);
-    return /^y(es)?$/i.test((await Promise.race([question.catch(() => ''), closed])).trim());
-  } finally {
-    terminal.close();
-  }
+  return `${description} is new, and would open ${firstFew([...values].sort(), VALUES_SHOWN)}`;
 }

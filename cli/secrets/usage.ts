@@ -1,8 +1,9 @@
-// Which values were in use at the last sync. That tells a lost or renamed value from a new one.
-// Each has a file of its own, so that two branches never touch the same one.
 import { basename } from 'node:path';
 import { SlipwayError } from '../../base/problems';
 import { clusterOfValue, type Store, STORE_FOLDER, STORE_FORMAT, valuePath } from '../../synth/secrets/store';
+// Which values were in use at the last sync. That tells a lost or renamed value from a new one.
+// Each has a file of its own, so that two branches never touch the same one.
+import { firstFew } from '../lists';
 import type { Edits } from './edits';
 import type { Program, Wanted } from './program';
 
@@ -44,12 +45,10 @@ export function refuseLostOrRenamed(program: Program, absent: readonly string[])
   if (orphans.length === 0) return;
   const [gone, come] = [orphans.slice(0, MOST_NAMES), absent.slice(0, MOST_NAMES)];
   const moves = likeliestMoves(gone, absent).map(({ from, to }) => `'slipway secrets mv ${from} ${to}'`);
-  const listed = (some: readonly string[], all: readonly string[]): string =>
-    some.join(', ') + (all.length > some.length ? ` and ${all.length - some.length} more` : '');
   const isCut = Math.max(orphans.length, absent.length) > MOST_NAMES;
   const anew = `'slipway secrets sync ${come.map((name) => `--new ${name}`).join(' ')}'`;
   throw new SlipwayError(
-    `${listed(gone, orphans)} left the program just as ${listed(come, absent)} came in, which looks like a rename`,
+    `${firstFew(orphans, MOST_NAMES)} left the program just as ${firstFew(absent, MOST_NAMES)} came in, which looks like a rename`,
     `keep the value with ${moves.join(' and ')}; or, if it is no rename, run ${anew}${isCut ? ". So for the others too, which 'slipway secrets list' shows" : ''}`,
   );
 }

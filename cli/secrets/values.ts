@@ -50,11 +50,8 @@ export async function valueText({ content, recipients, publicFields = [], revisi
     const plain = text || '=';
     return { field, plain, ciphertext: encryptText(plain, key.bytes, whole ? `${section}:` : `${section}:${field}:`) };
   });
-  const sops = sopsMetadata(
-    fields.map(({ plain }) => plain),
-    key,
-    whole ? ['value', 'base64'] : ['fields'],
-  );
+  const plains = fields.map(({ plain }) => plain);
+  const sops = sopsMetadata(plains, key, whole ? ['value', 'base64'] : ['fields']);
   const carried = fields.flatMap(({ field, ciphertext }) =>
     revisions?.has(field) ? [[revisionOf(ciphertext, sops), revisions.get(field)]] : [],
   );

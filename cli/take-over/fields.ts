@@ -1,6 +1,6 @@
 // Hands the fields of a live object to the GitOps tool, so that it can remove what a later commit leaves out.
 import { jsonOf } from '../../base/big-integers';
-import { type Fields, fieldsAt, isFields, listAt, type Manifest, mergePatch } from '../../base/manifest';
+import { type Fields, fieldsAt, isFields, listAt, type Manifest, mergePatch, valueAt } from '../../base/manifest';
 import { podSpecOf, podTemplateOf } from '../../base/pods';
 import type { GitOpsDriver } from '../../synth/gitops/driver';
 import { OWNER_ANNOTATION, OWNER_LABEL, withoutServerFields } from '../import/source/server-fields';
@@ -60,11 +60,7 @@ function declaredPart(set: Fields, declared: unknown, podSpec: Fields | undefine
     const match = (entry: unknown): boolean =>
       isFields(entry) &&
       Object.entries(JSON.parse(key.slice(2))).every(([field, value]) => (entry[field] ?? value) === value);
-    const child: unknown = key.startsWith('f:')
-      ? isFields(declared)
-        ? declared[key.slice(2)]
-        : undefined
-      : [declared].flat().find(match);
+    const child: unknown = key.startsWith('f:') ? valueAt(declared, key.slice(2)) : [declared].flat().find(match);
     return child === undefined ? [] : [[key, declaredPart(inner as Fields, child, podSpec)]];
   });
   return Object.fromEntries(entries);

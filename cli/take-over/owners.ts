@@ -106,6 +106,7 @@ async function helmReleases(kubectl: Kubectl, live: readonly Manifest[]): Promis
   const { releaseObjects } = require('../import/source/helm-release') as typeof import('../import/source/helm-release');
   const keyOf = (object: Manifest): string =>
     [RELEASE_NAMESPACE, RELEASE_NAME].map((key) => textAt(object.metadata, 'annotations', key)).join('/');
+  const known = new Set(live.map(identityOf));
   const owners: Owner[] = [];
   for (const key of new Set(live.filter(({ metadata }) => metadata.annotations?.[RELEASE_NAME]).map(keyOf))) {
     const [namespace = '', name] = key.split('/');
@@ -114,19 +115,12 @@ async function helmReleases(kubectl: Kubectl, live: readonly Manifest[]): Promis
     if (records.length === 0) continue;
     const held = records.filter(({ metadata }) => metadata.labels?.status === 'deployed').flatMap(releaseObjects);
     const placed = (object: Manifest): string => identityOf({ ...object, metadata: { namespace, ...object.metadata } });
-    const known = new Set(live.map(identityOf));
+    const where = [`--namespace=${namespace}`, `--selector=${selector}`];
     owners.push({
       label: `the Helm release ${key}`,
       holds: held.map((object) => (known.has(identityOf(object)) ? identityOf(object) : placed(object))),
       // Helm finds its records by this label. They are kept, so that changing it back undoes the step.
-      remove: [
-        'label',
-        'secrets',
-        `--namespace=${namespace}`,
-        `--selector=${selector}`,
-        '--overwrite',
-        'owner=retired',
-      ],
+      remove: ['label', 'secrets', ...where, '--overwrite', 'owner=retired'],
     });
   }
   return owners;

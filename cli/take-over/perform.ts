@@ -1,13 +1,13 @@
-// Carries out a take-over. If it is cut short, the next run goes on from there.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { onTempFiles } from '../../base/files';
+import { inTempFolder, onTempFiles } from '../../base/files';
 import { identityOf, type Manifest } from '../../base/manifest';
 import { SlipwayError } from '../../base/problems';
 import type { Outcome } from '../../readers/manifests/programs';
 import type { GitOpsDriver } from '../../synth/gitops/driver';
 import { type Kubectl, stubOf } from '../kubectl';
+// Carries out a take-over. If it is cut short, the next run goes on from there.
+import { chunks } from '../lists';
 import { handOver } from './fields';
 import type { Plan } from './plan';
 
@@ -27,27 +27,22 @@ export async function takeOver(
   for (const { stop } of owners) await must(stop);
   // Helm's annotations, which the next step removes, are all that leads to its records.
   for (const { stop, remove } of owners) if (!stop) await must(remove);
-  const folder = onTempFiles(() => mkdtempSync(join(tmpdir(), 'slipway-')));
   // `kubectl replace` could take them all at once, but would record each whole live object as last applied.
-  const patch = async (live: Manifest, index: number): Promise<Outcome> => {
-    const file = join(folder, `${index}.json`);
+  const patch = async (live: Manifest, file: string): Promise<Outcome> => {
     onTempFiles(() => writeFileSync(file, JSON.stringify(handOver(live, declared.get(identityOf(live))!, driver))));
     const flags = ['--type=merge', `--patch-file=${file}`, `--field-manager=${driver.fieldManager}`];
     return kubectl.run(['patch', ...flags, '--filename=-'], [stubOf(live)]);
   };
-  try {
-    for (let start = 0; start < objects.length; start += AT_ONCE) {
-      let left = objects.slice(start, start + AT_ONCE);
+  await inTempFolder(async (folder) => {
+    for (let left of chunks(objects, AT_ONCE)) {
       for (let tries = 1; left.length > 0; tries++) {
         const fresh = await kubectl.get(left, '--show-managed-fields');
-        const outcomes = await Promise.all(fresh.map(patch));
+        const outcomes = await Promise.all(fresh.map((live, index) => patch(live, join(folder, `${index}.json`))));
         left = fresh.filter((_, index) => !outcomes[index]!.ok);
         if (left.length > 0 && tries === TRIES) throw stopped(outcomes.find(({ ok }) => !ok)!.stderr);
       }
     }
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+  });
   for (const { stop, remove } of owners) if (stop) await must(remove);
 }
 

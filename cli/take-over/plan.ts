@@ -1,9 +1,10 @@
-// What a take-over would do. It only reads the cluster.
-import { fieldsAt, groupKindOf, identityOf, labelOf, listAt, type Manifest } from '../../base/manifest';
+import { groupKindOf, identityOf, labelOf, listAt, type Manifest, textAt } from '../../base/manifest';
 import { podTemplateOf } from '../../base/pods';
 import { SlipwayError } from '../../base/problems';
 import type { GitOpsDriver } from '../../synth/gitops/driver';
-import { fieldsApart } from '../import/compare';
+import type { RolloutUnit } from '../../synth/gitops/rollout';
+// What a take-over would do. It only reads the cluster.
+import { fieldsApart } from '../diff/fields';
 import { plain } from '../import/lift/residue';
 import { withoutServerFields } from '../import/source/server-fields';
 import type { Kubectl } from '../kubectl';
@@ -24,33 +25,33 @@ export interface Plan {
   readonly restarts: readonly { readonly object: string; readonly fields: readonly string[] }[];
 }
 
-/** `chosen` are the objects of the units to take over, and `all` those of the whole output. */
+/** `names` are those of the units to take over. */
 export async function planTakeOver(
   kubectl: Kubectl,
   driver: GitOpsDriver,
-  chosen: readonly Manifest[],
-  all: readonly Manifest[],
+  units: readonly RolloutUnit[],
+  names: readonly string[],
 ): Promise<Plan> {
+  const objectsOf = ({ stages }: RolloutUnit): Manifest[] => stages.flatMap(({ objects }) => objects);
+  const chosen = units.filter(({ name }) => names.includes(name)).flatMap(objectsOf);
   const declared = new Map(
     chosen.flatMap((object) => asLive(object).map((each) => [identityOf(each), object] as const)),
   );
   const found = await kubectl.get(chosen.flatMap(asLive), '--show-managed-fields');
   const live = found.filter(({ metadata }) => listAt(metadata, 'ownerReferences').length === 0);
-  const ours = new Set(all.flatMap(asLive).map(identityOf));
+  const ours = new Set(units.flatMap(objectsOf).flatMap(asLive).map(identityOf));
   const owners = await findOwners(kubectl, live, ours);
   const held = new Set(owners.flatMap(({ holds }) => holds));
   const objects = live.filter((object) => held.has(identityOf(object)) || hasEarlierManager(object, driver));
   const workloads = objects.filter((object) => podTemplateOf(object) && !['Job', 'Pod'].includes(object.kind));
-  const defaulted = await dryRun(
-    kubectl,
-    workloads.map((object) => declared.get(identityOf(object))!),
-  );
+  const wanted = workloads.map((object) => declared.get(identityOf(object))!);
+  const defaulted = await dryRun(kubectl, wanted);
   const restarts = workloads.flatMap((object) => {
     const [before, after] = [object, defaulted.get(identityOf(object)) ?? object].map((each) =>
       podTemplateOf(plain(withoutServerFields(structuredClone(each)))),
     );
     // An annotation that the output lacks is left as it is.
-    const fields = fieldsApart(before, after, '').filter(
+    const fields = fieldsApart(before, after).filter(
       ([path, , ours]) => ours !== undefined || !path.startsWith('metadata.annotations'),
     );
     return fields.length > 0 ? { object: labelOf(object), fields: fields.map(([path]) => path) } : [];
@@ -61,11 +62,8 @@ export async function planTakeOver(
 /** The object, and the Secret that a controller makes of it. */
 function asLive(object: Manifest): Manifest[] {
   if (!MAKES_A_SECRET.has(groupKindOf(object))) return [object];
-  const name = fieldsAt(object, 'spec', 'target')?.name ?? object.metadata.name;
-  return [
-    object,
-    { apiVersion: 'v1', kind: 'Secret', metadata: { name: name as string, namespace: object.metadata.namespace } },
-  ];
+  const name = textAt(object, 'spec', 'target', 'name') ?? object.metadata.name;
+  return [object, { apiVersion: 'v1', kind: 'Secret', metadata: { name, namespace: object.metadata.namespace } }];
 }
 
 /** The objects with the API server's defaults. It refuses a change to an immutable field. */

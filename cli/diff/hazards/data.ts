@@ -4,7 +4,7 @@ import { groupKindOf, groupOf, labelOf, listAt, type Manifest, textAt, valueAt }
 import { podSpecOf } from '../../../base/pods';
 import { isKept } from '../appliers';
 import type { Comparison, Kept } from '../comparison';
-import type { Finding } from '../report';
+import type { Finding, HazardRule } from '../report';
 import type { Placed } from '../snapshot';
 import { succeeded } from './secrets';
 
@@ -57,7 +57,9 @@ export function dataHazards(comparison: Comparison): Finding[] {
     ...removed
       .filter((placed) => !replaced.has(placed))
       .flatMap((placed) =>
-        isEmptied(placed) ? emptiedNamespace(placed) : removalOf(comparison, placed, doomed, successorOf),
+        isEmptied(placed)
+          ? leftBehind(placed, 'it leaves Git and stays in the cluster; nothing that Git had in it stores data')
+          : removalOf(comparison, placed, doomed, successorOf),
       ),
     ...kept.filter(({ before }) => holdsData(before.manifest)).flatMap(risksTo),
     ...comparison.handedOver
@@ -72,13 +74,9 @@ function mayHaveData(manifest: Manifest): boolean {
   return holdsData(manifest) || listAt(podSpecOf(manifest), 'volumes').some((volume) => volume.persistentVolumeClaim);
 }
 
-function emptiedNamespace({ manifest }: Placed): Finding {
-  return {
-    rule: 'object-left-behind',
-    subject: labelOf(manifest),
-    cause: 'it leaves Git and stays in the cluster; nothing that Git had in it stores data',
-    fix: 'delete it by hand if it is no longer needed',
-  };
+function leftBehind({ manifest }: Placed, cause: string): Finding[] {
+  const fix = 'delete it by hand if it is no longer needed';
+  return [{ rule: 'object-left-behind', subject: labelOf(manifest), cause, fix }];
 }
 
 function removalOf(
@@ -92,24 +90,17 @@ function removalOf(
   const losesNamespace = doomedNamespaces.has(manifest.metadata.namespace ?? '');
   if (!holdsData(manifest)) {
     if (losesNamespace || !isKept(manifest)) return [];
-    const cause = 'it leaves Git, but it is protected and stays in the cluster';
-    return [{ rule: 'object-left-behind', subject, cause, fix: 'delete it by hand if it is no longer needed' }];
+    return leftBehind(placed, 'it leaves Git, but it is protected and stays in the cluster');
   }
   const successor = successorOf(placed);
   const event = successor ? `it is renamed to ${labelOf(successor.manifest)}, which starts empty` : 'it leaves Git';
   const undo = successor ? 'keep the old name and namespace' : 'put it back';
   const contents = CONTENTS[groupKindOf(manifest)];
-  const deleted = (fate: string): Finding[] => [
-    { rule: 'data-deleted', subject, cause: `${event}; ${fate}`, fix: `${undo}, or back the data up first` },
-  ];
-  const left = (fate: string): Finding[] => [
-    {
-      rule: 'data-left-behind',
-      subject,
-      cause: `${event}; ${fate}`,
-      fix: `${undo}, or move or delete the data by hand after the merge`,
-    },
-  ];
+  const outcome =
+    (rule: HazardRule, remedy: string) =>
+    (fate: string): Finding[] => [{ rule, subject, cause: `${event}; ${fate}`, fix: `${undo}, or ${remedy}` }];
+  const deleted = outcome('data-deleted', 'back the data up first');
+  const left = outcome('data-left-behind', 'move or delete the data by hand after the merge');
   if (losesNamespace) return deleted(`its Namespace is deleted, and with it ${contents}`);
   if (!comparison.deletes(placed)) return left(`it stays in the cluster with ${contents}, and nothing manages it`);
   if (groupKindOf(manifest) !== STATEFUL_SET || deletesClaims(manifest, 'whenDeleted')) {
@@ -148,12 +139,8 @@ function risksTo(pair: Kept): Finding[] {
   }
   if (isKept(before) && !isKept(after)) {
     const cause = 'it is no longer protected: it will be deleted if it ever leaves Git';
-    findings.push({
-      rule: 'protection-removed',
-      subject,
-      cause,
-      fix: 'remove protect: false, unless that is the plan',
-    });
+    const fix = 'remove protect: false, unless that is the plan';
+    findings.push({ rule: 'protection-removed', subject, cause, fix });
   }
   return findings;
 }

@@ -55,15 +55,9 @@ function hazardsOf(subject: string, was: Hosts, now: Hosts): Finding[] {
     .rowsOf(subject)
     .some((row) => served.some(({ server, balancer }) => server === row.server && balancer === row.balancer));
   if (!gone || isPlanned) return opened;
-  return [
-    {
-      rule: 'address-changed',
-      subject,
-      cause: `its load balancer (${gone}) is replaced, and so is its address`,
-      fix: 'acknowledge this, and point DNS at the new address once it is there',
-    },
-    ...opened,
-  ];
+  const cause = `its load balancer (${gone}) is replaced, and so is its address`;
+  const fix = 'acknowledge this, and point DNS at the new address once it is there';
+  return [{ rule: 'address-changed', subject, cause, fix }, ...opened];
 }
 
 function replacedBalancer({ before: { manifest: was }, after: { manifest: now } }: Kept): Finding[] {
@@ -72,14 +66,7 @@ function replacedBalancer({ before: { manifest: was }, after: { manifest: now } 
   const key = Object.keys({ ...earlier, ...later }).find(
     (each) => BALANCER_KIND.test(each) && earlier[each] !== later[each],
   );
-  return key
-    ? [
-        {
-          rule: 'address-changed',
-          subject: labelOf(now),
-          cause: `${key} changes, which takes a new load balancer with a new address`,
-          fix: NEW_ADDRESS,
-        },
-      ]
-    : [];
+  if (!key) return [];
+  const cause = `${key} changes, which takes a new load balancer with a new address`;
+  return [{ rule: 'address-changed', subject: labelOf(now), cause, fix: NEW_ADDRESS }];
 }

@@ -51,16 +51,12 @@ function orElse(fallback: unknown): (value: unknown) => unknown {
   return (value) => value ?? fallback;
 }
 
-/** For a field that the cluster fills in with a value that Git does not know. */
-function fixedOnceStated(field: string, fix: string): Restriction {
-  const { refuses } = fixed(field);
-  const isStated = (manifest: Manifest): boolean => valueAt(manifest, ...field.split('.')) !== undefined;
-  return { field, fix, refuses: (update) => isStated(update.before) && isStated(update.after) && refuses(update) };
+function onlyIf(applies: (update: Update) => boolean, restriction: Restriction): Restriction {
+  return { ...restriction, refuses: (update) => applies(update) && restriction.refuses(update) };
 }
 
 function sizeOf(claim: unknown): number {
-  const size = valueAt(claim, 'spec', 'resources', 'requests', 'storage');
-  return amountOf(size);
+  return amountOf(valueAt(claim, 'spec', 'resources', 'requests', 'storage'));
 }
 
 function completeTemplates(templates: unknown): unknown {
@@ -88,14 +84,10 @@ const CLAIM_SIZE: Restriction = {
   refuses: ({ before, after, cluster }) => {
     if (sizeOf(after) <= sizeOf(before)) return sizeOf(after) < sizeOf(before) && 'cannot shrink';
     const name = textAt(after, 'spec', 'storageClassName');
-    const known = cluster()
-      .ofKind('StorageClass.storage.k8s.io')
-      .find(({ manifest }) => manifest.metadata.name === name);
-    return (
-      known !== undefined &&
-      known.manifest.allowVolumeExpansion !== true &&
-      `cannot grow: the class '${name}' does not allow it`
-    );
+    const classes = cluster().manifestsOfKind('StorageClass.storage.k8s.io');
+    const known = classes.find(({ metadata }) => metadata.name === name);
+    if (!known || known.allowVolumeExpansion === true) return false;
+    return `cannot grow: the class '${name}' does not allow it`;
   },
 };
 
@@ -155,10 +147,8 @@ const STORED_VERSION: Restriction = {
   field: 'spec.versions',
   fix: 'keep the version with served: false until its objects are migrated and it has left status.storedVersions',
   refuses: ({ before, after }) => {
-    const stored = textAt(
-      listAt(before, 'spec', 'versions').find(({ storage }) => storage === true),
-      'name',
-    );
+    const version = listAt(before, 'spec', 'versions').find(({ storage }) => storage === true);
+    const stored = textAt(version, 'name');
     const stays = listAt(after, 'spec', 'versions').some(({ name }) => name === stored);
     return stored !== undefined && !stays && `cannot lose ${stored}, in which objects are stored`;
   },
@@ -198,10 +188,7 @@ const NULLED_PROBE: Restriction = {
   field: 'spec.template',
   fix: 'leave the probe out, in place of null',
   refuses: ({ before, after, applier }) => {
-    const [was, is] = [before, after].map((workload) => containersOf(podSpecOf(workload) ?? {})) as [
-      Fields[],
-      Fields[],
-    ];
+    const [was, is] = [containersOf(podSpecOf(before) ?? {}), containersOf(podSpecOf(after) ?? {})];
     const probe = ['livenessProbe', 'readinessProbe', 'startupProbe'].find((field) =>
       is.some((now) => now[field] === null && was.some((old) => old.name === now.name && old[field])),
     );
@@ -224,21 +211,25 @@ function storedAs(field: string, type: string): Restriction {
 }
 
 /** An indexed Job may grow or shrink, if its parallelism does too. */
-const COMPLETIONS: Restriction = {
-  ...fixed('spec.completions'),
-  refuses: (update) => {
-    const { completionMode, completions, parallelism } = fieldsAt(update.after, 'spec') ?? {};
-    const isElastic = completionMode === 'Indexed' && completions === parallelism;
-    return !isElastic && fixed('spec.completions', RENAME, orElse(1)).refuses(update);
-  },
-};
+const COMPLETIONS = onlyIf(
+  ({ after }) => !isElastic(fieldsAt(after, 'spec')),
+  fixed('spec.completions', RENAME, orElse(1)),
+);
 
-const LOAD_BALANCER_CLASS: Restriction = {
-  ...fixed('spec.loadBalancerClass'),
-  refuses: (update) =>
-    [update.before, update.after].every((service) => textAt(service, 'spec', 'type') === 'LoadBalancer') &&
-    fixed('spec.loadBalancerClass').refuses(update),
-};
+function isElastic({ completionMode, completions, parallelism }: Fields = {}): boolean {
+  return completionMode === 'Indexed' && completions === parallelism;
+}
+
+const LOAD_BALANCER_CLASS = onlyIf(
+  ({ before, after }) => [before, after].every((service) => textAt(service, 'spec', 'type') === 'LoadBalancer'),
+  fixed('spec.loadBalancerClass'),
+);
+
+/** Unless it is stated, the cluster fills it in with a value that Git does not know. */
+const VOLUME_NAME = onlyIf(
+  ({ before, after }) => [before, after].every((claim) => valueAt(claim, 'spec', 'volumeName') !== undefined),
+  fixed('spec.volumeName', NEW_CLAIM),
+);
 
 /** The server copies each of the two fields to the other, and keeps the copy when Git drops the original. */
 const DATA_SOURCE: Restriction = {
@@ -252,11 +243,7 @@ const DATA_SOURCE: Restriction = {
   },
 };
 
-const NODE_AFFINITY: Restriction = {
-  ...fixed('spec.nodeAffinity'),
-  refuses: (update) =>
-    valueAt(update.before, 'spec', 'nodeAffinity') != null && fixed('spec.nodeAffinity').refuses(update),
-};
+const NODE_AFFINITY = onlyIf(({ before }) => valueAt(before.spec, 'nodeAffinity') != null, fixed('spec.nodeAffinity'));
 
 const SELECTOR = fixed(
   'spec.selector',
@@ -296,7 +283,7 @@ export const RESTRICTIONS: Readonly<Record<string, readonly Restriction[]>> = {
     fixed('spec.accessModes', NEW_CLAIM),
     fixed('spec.selector', NEW_CLAIM),
     DATA_SOURCE,
-    fixedOnceStated('spec.volumeName', NEW_CLAIM),
+    VOLUME_NAME,
   ],
   PersistentVolume: [VOLUME_MODE, NODE_AFFINITY, ...VOLUME_SOURCES.map((source) => fixed(`spec.${source}`))],
   'RoleBinding.rbac.authorization.k8s.io': [ROLE],

@@ -5,7 +5,7 @@ import { containersOf, podSpecOf } from '../../../base/pods';
 import { countOf } from '../../../base/problems';
 import type { Comparison, Kept } from '../comparison';
 import type { Finding } from '../report';
-import { folderOf, isObjectFile, type Placed } from '../snapshot';
+import { folderOf, isObjectFile, type Placed, unitOfPath } from '../snapshot';
 
 const OUTAGE = 'the old unit may delete what the new one has yet to take over, which is an outage';
 const SERVING = new Set(['Deployment', 'StatefulSet', 'DaemonSet']);
@@ -16,12 +16,12 @@ export function moveHazards(comparison: Comparison): Finding[] {
     ({ before, after }) => before.folder !== after.folder && comparison.deletes(before),
   );
   const byCause = groupBy(atRisk, ({ before, after }) => {
-    const [from, to] = [unitOf(before.folder), unitOf(after.folder)];
+    const [from, to] = [unitOfPath(before.folder), unitOfPath(after.folder)];
     if (from === to || from.startsWith('_') || to.startsWith('_')) return 'restaged';
     return renames.get(from) === to ? 'renamed' : 'moved';
   });
-  const losing = new Set(byCause.get('renamed')?.map(({ before }) => unitOf(before.folder)));
-  const sharing = new Set(comparison.kept.map(({ before }) => unitOf(before.folder)));
+  const losing = new Set(byCause.get('renamed')?.map(({ before }) => unitOfPath(before.folder)));
+  const sharing = new Set(comparison.kept.map(({ before }) => unitOfPath(before.folder)));
   return [
     ...[...renames].flatMap(([from, to]) => {
       if (!sharing.has(from)) return replacedUnit(comparison, from, to);
@@ -34,17 +34,15 @@ export function moveHazards(comparison: Comparison): Finding[] {
   ];
 }
 
-function unitOf(folder: string): string {
-  return folder.split('.')[0]!;
-}
-
 function renamedUnit(from: string, to: string): Finding {
   const cause = `the unit is renamed to ${to}; ${OUTAGE}`;
   return { rule: 'unit-renamed', subject: from, cause, fix: keepUnit(from, to) };
 }
 
 function replacedUnit(comparison: Comparison, from: string, to: string): Finding[] {
-  const deleted = comparison.removed.filter((placed) => unitOf(placed.folder) === from && comparison.deletes(placed));
+  const deleted = comparison.removed.filter(
+    (placed) => unitOfPath(placed.folder) === from && comparison.deletes(placed),
+  );
   if (deleted.length === 0) return [];
   const cause = `the unit is renamed to ${to}, and names or namespaces with it: ${countOf(deleted.length, 'object')} will be deleted, and made anew`;
   return [{ rule: 'unit-renamed', subject: from, cause, fix: keepUnit(from, to) }];
@@ -55,7 +53,7 @@ function keepUnit(from: string, to: string): string {
 }
 
 function movedObject({ before, after }: Kept): Finding {
-  const from = unitOf(before.folder);
+  const from = unitOfPath(before.folder);
   return {
     rule: 'object-moved',
     subject: labelOf(before.manifest),
@@ -67,7 +65,7 @@ function movedObject({ before, after }: Kept): Finding {
 
 /** Synth moved these, so `movedFrom` cannot help. One finding a unit. */
 function restaged(moved: readonly Kept[]): Finding[] {
-  return [...groupBy(moved, ({ before }) => unitOf(before.folder))].map(([unit, pairs]) => {
+  return [...groupBy(moved, ({ before }) => unitOfPath(before.folder))].map(([unit, pairs]) => {
     const objects = pairs.map(({ before: { manifest } }) => `${manifest.kind}/${manifest.metadata.name}`);
     return {
       rule: 'object-recreated',
@@ -97,7 +95,7 @@ function renamedAppliers(comparison: Comparison): Finding[] {
       subject: folder,
       cause: `${before.get(folder)?.label} is replaced by ${after.get(folder)?.label}; ${OUTAGE}`,
       fix: 'keep movedFrom and namePrefix as they were, or make the change in three merges',
-      steps: stepsWithoutPruning(unitOf(folder)),
+      steps: stepsWithoutPruning(unitOfPath(folder)),
     }));
 }
 
@@ -111,10 +109,10 @@ function replacedWorkloads(comparison: Comparison, renames: ReadonlyMap<string, 
   );
   return [...gone!].flatMap(([shape, [old, ...others]]): Finding[] => {
     const [heir, ...rivals] = come!.get(shape) ?? [];
-    const from = unitOf(old!.folder);
+    const from = unitOfPath(old!.folder);
     if (!heir || others.length + rivals.length > 0 || renames.has(from) || !comparison.deletes(old!)) return [];
     const { name } = old!.manifest.metadata;
-    const place = from === unitOf(heir.folder) ? name : `${from}/${name}`;
+    const place = from === unitOfPath(heir.folder) ? name : `${from}/${name}`;
     const cause = `it is deleted, and ${labelOf(heir.manifest)} takes its place, which is an outage`;
     const fix = `set movedFrom on its construct, as in movedFrom: '${place}', and keep its namespace`;
     return [{ rule: 'object-moved', subject: labelOf(old!.manifest), cause, fix }];
@@ -124,17 +122,18 @@ function replacedWorkloads(comparison: Comparison, renames: ReadonlyMap<string, 
 /** A unit that goes and one that comes are the same if they share an object, or else the same kinds and images. */
 function renamedUnits({ before, after, kept, added, removed }: Comparison): Map<string, string> {
   const [was, is] = [before, after].map(
-    ({ files }) => new Set([...files.keys()].filter(isObjectFile).map((path) => unitOf(folderOf(path)))),
+    ({ files }) => new Set([...files.keys()].filter(isObjectFile).map((path) => unitOfPath(folderOf(path)))),
   );
-  const isGone = ({ folder }: Placed): boolean => !is!.has(unitOf(folder)) && !folder.startsWith('_');
-  const isNew = ({ folder }: Placed): boolean => !was!.has(unitOf(folder)) && !folder.startsWith('_');
+  const isGone = ({ folder }: Placed): boolean => !is!.has(unitOfPath(folder)) && !folder.startsWith('_');
+  const isNew = ({ folder }: Placed): boolean => !was!.has(unitOfPath(folder)) && !folder.startsWith('_');
   const renames = new Map<string, string>();
   for (const pair of kept) {
-    if (isGone(pair.before) && isNew(pair.after)) renames.set(unitOf(pair.before.folder), unitOf(pair.after.folder));
+    if (isGone(pair.before) && isNew(pair.after))
+      renames.set(unitOfPath(pair.before.folder), unitOfPath(pair.after.folder));
   }
   const taken = new Set(renames.values());
-  const come = unitsByShape(added.filter((placed) => isNew(placed) && !taken.has(unitOf(placed.folder))));
-  const gone = removed.filter((placed) => isGone(placed) && !renames.has(unitOf(placed.folder)));
+  const come = unitsByShape(added.filter((placed) => isNew(placed) && !taken.has(unitOfPath(placed.folder))));
+  const gone = removed.filter((placed) => isGone(placed) && !renames.has(unitOfPath(placed.folder)));
   for (const [shape, [from, ...others]] of unitsByShape(gone)) {
     const [to, ...rivals] = come.get(shape) ?? [];
     if (from && to && others.length + rivals.length === 0) renames.set(from, to);
@@ -143,11 +142,11 @@ function renamedUnits({ before, after, kept, added, removed }: Comparison): Map<
 }
 
 function unitsByShape(objects: readonly Placed[]): Map<string, string[]> {
-  const units = groupBy(objects, ({ folder }) => unitOf(folder));
+  const units = groupBy(objects, ({ folder }) => unitOfPath(folder));
   return groupBy(units.keys(), (unit) => units.get(unit)!.map(shapeOf).sort().join('\n'));
 }
 
 function shapeOf({ manifest, folder }: Placed): string {
   const images = containersOf(podSpecOf(manifest) ?? {}).map((container) => textAt(container, 'image'));
-  return `${manifest.kind} ${images.length > 0 ? images.join() : manifest.metadata.name.replace(unitOf(folder), '')}`;
+  return `${manifest.kind} ${images.length > 0 ? images.join() : manifest.metadata.name.replace(unitOfPath(folder), '')}`;
 }

@@ -24,7 +24,7 @@ export class Rules {
     private readonly context: UpdateContext,
   ) {
     this.definitions = new Definitions(context.crds);
-    const ofKind = (groupKind: string): Manifest[] => cluster.ofKind(groupKind).map(({ manifest }) => manifest);
+    const ofKind = (groupKind: string): Manifest[] => cluster.manifestsOfKind(groupKind);
     // Synth has refused parameters that nothing defines, so those that are missing here come from outside.
     this.policies = new Policies(new Surroundings(ofKind, this.definitions, context.release, () => true));
   }

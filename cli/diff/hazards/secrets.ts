@@ -4,15 +4,15 @@ import type { Controller } from '../../../synth/secrets/drivers/driver';
 import { isKept } from '../appliers';
 import type { Comparison } from '../comparison';
 import type { Finding } from '../report';
-import type { Placed, Snapshot } from '../snapshot';
+import type { Placed } from '../snapshot';
 
 export function secretHazards(comparison: Comparison): Finding[] {
   const { pairs, before, after } = comparison;
   const own = CONTROLLERS.flatMap((controller) => {
     const { groupKind } = controller;
     const changed = pairs.flatMap((pair) => pair.after?.manifest ?? []).filter((one) => groupKindOf(one) === groupKind);
-    const all = (side: Snapshot): Manifest[] => side.ofKind(groupKind).map(({ manifest }) => manifest);
-    return (changed.length > 0 && controller.hazards?.(changed, all(before), all(after))) || [];
+    if (changed.length === 0) return [];
+    return controller.hazards?.(changed, before.manifestsOfKind(groupKind), after.manifestsOfKind(groupKind)) ?? [];
   });
   return [...own, ...[...succeeded(comparison)].flatMap(([old, next]) => lossOf(comparison, old, next))];
 }

@@ -1,16 +1,16 @@
-// The user's values that a chart read before its update, and reads no more.
 import { spawnSync } from 'node:child_process';
 import { dirname } from 'node:path';
 import { isFolder } from '../../../base/files';
-import { askGit } from '../../../base/git';
 import { type Fields, textAt } from '../../../base/manifest';
-import { orRefusal, SlipwayError } from '../../../base/problems';
+import { unlessRefused } from '../../../base/problems';
 import { type Files, readArchive } from '../../../readers/archive';
 import { allFilesOf, type Chart, openChart } from '../../../readers/helm/chart';
 import { type ChartInUse, showPath } from '../../../readers/helm/reads';
 import { dataIn } from '../../../readers/helm/reads/chart';
 import { unreadValues, type ValuePath } from '../../../readers/helm/reads/unread';
 import type { Published } from '../../../synth/program/protocol';
+// The user's values that a chart read before its update, and reads no more.
+import { changedFiles } from '../../git';
 import type { Finding } from '../report';
 
 /** `ref` is the commit of the program that is compared with. */
@@ -36,8 +36,8 @@ export function valueHazards(
 }
 
 function aboutOf(chart: Chart, field: string): string | undefined {
-  const files = orRefusal(() => allFilesOf(chart));
-  return files instanceof SlipwayError ? undefined : textAt(dataIn(files, 'Chart.yaml'), field);
+  const files = unlessRefused(() => allFilesOf(chart));
+  return files && textAt(dataIn(files, 'Chart.yaml'), field);
 }
 
 function holding(path: ValuePath): unknown {
@@ -47,25 +47,9 @@ function holding(path: ValuePath): unknown {
 /** A folder as it was. An archive has its version in its name, so any that its folder has lost or changed may be it. */
 function chartsAt(ref: string, path: string): Chart[] {
   const git = (cwd: string, ...args: string[]): Buffer => spawnSync('git', args, { cwd, maxBuffer: Infinity }).stdout;
-  const opened = (read: () => Files): Chart[] => {
-    const chart = orRefusal(() => openChart(read(), path));
-    return chart instanceof SlipwayError ? [] : [chart];
-  };
+  const opened = (read: () => Files): Chart[] => unlessRefused(() => [openChart(read(), path)]) ?? [];
   if (isFolder(path)) return opened(() => readArchive(git(path, 'archive', '--format=tar.gz', ref), path));
   const folder = dirname(path);
-  const changed = askGit(
-    folder,
-    'diff',
-    '--name-only',
-    '--relative',
-    '--no-renames',
-    '--diff-filter=DM',
-    '-z',
-    ref,
-    '--',
-    '*.tgz',
-  );
-  return (changed?.split('\0') ?? [])
-    .filter(Boolean)
-    .flatMap((name) => opened(() => new Map([['', git(folder, 'cat-file', 'blob', `${ref}:./${name}`)]])));
+  const changed = changedFiles(folder, '--diff-filter=DM', ref, '--', '*.tgz') ?? [];
+  return changed.flatMap((name) => opened(() => new Map([['', git(folder, 'cat-file', 'blob', `${ref}:./${name}`)]])));
 }

@@ -54,12 +54,9 @@ function identity(context: Fields | undefined): Fields {
   return !filled(rest) && group === fsGroup && filled(context) ? { user, group } : { podSecurityContext: context };
 }
 
-function volumesOf(
-  workload: Manifest,
-  spec: Fields,
-  neighbours: Neighbours,
-  objects: Manifest[],
-): Record<string, Fields> {
+type Volumes = Record<string, Fields>;
+
+function volumesOf(workload: Manifest, spec: Fields, neighbours: Neighbours, objects: Manifest[]): Volumes {
   const isStateful = workload.kind === 'StatefulSet';
   const own = listAt(spec, 'volumes').map(({ name, ...source }): [unknown, Fields] => {
     const claimName = textAt(source, 'persistentVolumeClaim', 'claimName');
@@ -69,10 +66,8 @@ function volumesOf(
     const sized = claim && claimProps(claim);
     if (claim && sized) {
       objects.push(claim);
-      return [
-        name,
-        { ...sized, claimName: claimName === `${workload.metadata.name}-${String(name)}` ? undefined : claimName },
-      ];
+      const isUsual = claimName === `${workload.metadata.name}-${String(name)}`;
+      return [name, { ...sized, claimName: isUsual ? undefined : claimName }];
     }
     if (claimName !== undefined) return [name, { claim: claimName, accessMode: found && accessModeOf(found) }];
     const [configMap, secret] = [textAt(source, 'configMap', 'name'), textAt(source, 'secret', 'secretName')];
@@ -101,19 +96,17 @@ function accessModeOf(claim: Fields): unknown {
 }
 
 /** Each volume with its path, if that gives the main container these very mounts. */
-function withPaths(volumes: Record<string, Fields>, mounts: readonly Fields[]): Record<string, Fields> | undefined {
+function withPaths(volumes: Volumes, mounts: readonly Fields[]): Volumes | undefined {
   const names = mounts.map(({ name }) => name);
-  const inOrder = isDeepStrictEqual(
-    Object.keys(volumes).filter((name) => names.includes(name)),
-    names,
-  );
-  if (!inOrder || !mounts.every((mount) => hasOnly(mount, 'name', 'mountPath', 'subPath', 'readOnly')))
+  const mounted = Object.keys(volumes).filter((name) => names.includes(name));
+  if (
+    !isDeepStrictEqual(mounted, names) ||
+    !mounts.every((mount) => hasOnly(mount, 'name', 'mountPath', 'subPath', 'readOnly'))
+  )
     return undefined;
   const placed = Object.entries(volumes).map(([name, volume]) => {
     const { mountPath: path, subPath, readOnly } = mounts.find((mount) => mount.name === name) ?? {};
     return [name, { path, subPath, readOnly, ...volume }];
   });
-  return accepted({ volumes: Object.fromEntries(placed) }, { volumes: VOLUMES }).volumes as
-    | Record<string, Fields>
-    | undefined;
+  return accepted({ volumes: Object.fromEntries(placed) }, { volumes: VOLUMES }).volumes as Volumes | undefined;
 }

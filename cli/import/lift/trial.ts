@@ -27,12 +27,9 @@ export function tried(
   if (made.size !== objects.length || !objects.every((object) => made.has(identityOf(object)))) return undefined;
   // An Ingress is spelt anew by each controller, so its patch must lapse. That is added once its fingerprint is known.
   const patched = objects.filter(({ kind }) => kind !== 'Ingress');
-  const calls = patched.flatMap((object) =>
-    patchCalls(
-      plain(made.get(identityOf(object))!),
-      plain(object),
-      patched.filter(({ kind }) => kind === object.kind).length === 1,
-    ),
-  );
+  const calls = patched.flatMap((object) => {
+    const isAlone = patched.filter(({ kind }) => kind === object.kind).length === 1;
+    return patchCalls(plain(made.get(identityOf(object))!), plain(object), isAlone);
+  });
   return { ...declaration, calls: [...declaration.calls, ...calls] };
 }

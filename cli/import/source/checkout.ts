@@ -1,6 +1,7 @@
-// The checkout that Kustomizations and Applications point into.
 import { existsSync, readdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
+// The checkout that Kustomizations and Applications point into.
+import { addTo } from '../../../base/collections';
 import { inTempFolder, isFolder, slashed } from '../../../base/files';
 import type { Fields, Manifest } from '../../../base/manifest';
 import { SlipwayError } from '../../../base/problems';
@@ -40,10 +41,7 @@ export class Checkout {
   ) {}
 
   learn(objects: readonly Manifest[], fallback: string): void {
-    for (const object of objects) {
-      const key = `${object.kind}/${object.metadata.namespace ?? fallback}`;
-      if (!this.known.get(key)?.push(object)) this.known.set(key, [object]);
-    }
+    for (const object of objects) addTo(this.known, `${object.kind}/${object.metadata.namespace ?? fallback}`, object);
   }
 
   /** Those that were read so far. */
@@ -91,10 +89,7 @@ function resourcesIn(folder: string): string[] {
     .filter(({ name }) => !name.startsWith('.'))
     .flatMap((entry) => {
       const path = join(folder, entry.name);
-      return entry.isDirectory()
-        ? resourcesIn(path)
-        : /\.ya?ml$/.test(path) && !isFolder(path)
-          ? realpathSync(path)
-          : [];
+      if (entry.isDirectory()) return resourcesIn(path);
+      return /\.ya?ml$/.test(path) && !isFolder(path) ? realpathSync(path) : [];
     });
 }

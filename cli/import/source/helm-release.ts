@@ -34,10 +34,8 @@ export function releasesIn(
     const path = options.charts.get(name);
     const files = path ? openChart(resolve(path), path).files : chartFiles(fieldsAt(record, 'chart') ?? {});
     const manifest = textAt(record, 'manifest') ?? '';
-    if (
-      !path &&
-      (listAt(record, 'chart', 'metadata', 'dependencies').length > 0 || /^# Source: [^/]+\/charts\//m.test(manifest))
-    ) {
+    const needsOthers = listAt(record, 'chart', 'metadata', 'dependencies').length > 0;
+    if (!path && (needsOthers || /^# Source: [^/]+\/charts\//m.test(manifest))) {
       notes.push(
         `The release ${name} is imported as plain objects: Helm keeps no subcharts. For a HelmChart, pass --chart ${name}=PATH.`,
       );
@@ -87,11 +85,8 @@ function chartFiles(chart: Fields): Map<string, Buffer> {
   const schema = textAt(chart, 'schema');
   if (schema) files.set('values.schema.json', Buffer.from(schema, 'base64'));
   for (const { name, data } of [...listAt(chart, 'templates'), ...listAt(chart, 'files')]) {
-    if (
-      String(name)
-        .split(/[\\/]/)
-        .some((step) => step === '' || step === '..')
-    )
+    const steps = String(name).split(/[\\/]/);
+    if (steps.includes('') || steps.includes('..'))
       throw new SlipwayError(
         `its chart has a file outside its folder, ${JSON.stringify(name)}`,
         'pass the chart with --chart',

@@ -1,8 +1,9 @@
-// Reads namespaces of a cluster: what people and their tools put there, and not what controllers made of it.
 import { groupKindOf, identityOf, listAt, type Manifest, textAt, valueAt } from '../../../base/manifest';
 import { SlipwayError } from '../../../base/problems';
 import type { Outcome } from '../../../readers/manifests/programs';
 import type { Kubectl } from '../../kubectl';
+// Reads namespaces of a cluster: what people and their tools put there, and not what controllers made of it.
+import { chunks } from '../../lists';
 import type { Source } from '../model';
 import { RELEASE_RECORD, releasesIn } from './helm-release';
 import { appliersOf } from './server-fields';
@@ -57,11 +58,8 @@ export async function readLive(kubectl: Kubectl, options: LiveOptions): Promise<
     const home = shared.find(({ kind, metadata }) => kind === 'Namespace' && metadata.name === namespace);
     if (!home)
       throw new SlipwayError(`the cluster has no namespace '${namespace}'`, "list them with 'kubectl get namespaces'");
-    const batches = Array.from({ length: Math.ceil(resources.length / KINDS_AT_ONCE) }, (_, index) =>
-      resources.slice(index * KINDS_AT_ONCE, (index + 1) * KINDS_AT_ONCE),
-    );
     const found: Manifest[] = [];
-    for (const batch of batches) found.push(...(await readKinds(batch, namespace)));
+    for (const batch of chunks(resources, KINDS_AT_ONCE)) found.push(...(await readKinds(batch, namespace)));
     const releases = releasesIn(found, options, source.notes);
     const inRelease = new Set(
       releases.flatMap(({ objects }) => objects).flatMap((object) => identitiesOf(object, namespace)),

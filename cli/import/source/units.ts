@@ -1,5 +1,6 @@
-// Groups objects into units, and puts those in order.
 import { isDeepStrictEqual } from 'node:util';
+// Groups objects into units, and puts those in order.
+import { groupBy } from '../../../base/collections';
 import { CLUSTER_SCOPED, isBuiltInGroup, kindDefinedBy } from '../../../base/kinds';
 import { groupKindOf, groupOf, identityOf, labelOf, type Manifest } from '../../../base/manifest';
 import { SlipwayError } from '../../../base/problems';
@@ -28,18 +29,17 @@ export function unitsByNamespace(objects: readonly Manifest[], stem: string, fal
 
 /** The namespace that most of the objects name. */
 export function commonestNamespace(objects: readonly Manifest[]): string | undefined {
-  const counts = new Map<string, number>();
-  for (const { namespace } of objects.map(({ metadata }) => metadata))
-    if (namespace) counts.set(namespace, (counts.get(namespace) ?? 0) + 1);
-  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0];
+  const named = objects.flatMap(({ metadata }) => metadata.namespace || []);
+  return [...groupBy(named, (namespace) => namespace)].sort((a, b) => b[1].length - a[1].length)[0]?.[0];
+}
+
+export function allObjectsOf({ units }: Source): Manifest[] {
+  return units.flatMap(({ objects, releases }) => [...objects, ...releases.flatMap((each) => each.objects)]);
 }
 
 /** Each object is there once, as its author would write it, and has the namespace that it would get. */
 export function settled(source: Source): Source {
-  const all = source.units.flatMap(({ objects, releases }) => [
-    ...objects,
-    ...releases.flatMap((each) => each.objects),
-  ]);
+  const all = allObjectsOf(source);
   if (all.length > MOST_OBJECTS)
     throw new SlipwayError(
       `the source has ${all.length} objects, over the limit of ${MOST_OBJECTS}`,
