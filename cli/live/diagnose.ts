@@ -5,10 +5,8 @@ import { shellLine } from '../../base/text';
 import type { Health } from '../../synth/readiness';
 import { conditionOf, isStale, progressing } from '../../synth/readiness/health';
 import type { Kubectl } from '../kubectl';
-import { claimTrouble } from './claims';
-import type { Diagnosis } from './diagnosis';
-import { podTrouble } from './pods';
-import type { Surroundings } from './surroundings';
+import { claimTrouble, podTrouble } from './pods';
+import type { Diagnosis, Surroundings } from './surroundings';
 
 type Diagnose = (live: Manifest, own: Health, around: Surroundings) => Promise<Diagnosis | undefined>;
 

@@ -1,13 +1,11 @@
 // Judges the objects of the output by their live counterparts.
-import { identityOf, labelOf, listAt, type Manifest, textAt } from '../../base/manifest';
-import { podSpecOf } from '../../base/pods';
+import { identityOf, isFields, labelOf, listAt, type Manifest, textAt } from '../../base/manifest';
+import { podSpecOf, podTemplateOf } from '../../base/pods';
 import { isArgoHook } from '../../synth/gitops/argocd/objects';
 import { conditionOf, progressing } from '../../synth/readiness/health';
 import { diagnose } from './diagnose';
-import type { Diagnosis } from './diagnosis';
 import { healthOf, type Rules } from './health';
-import { createdAt, type Surroundings } from './surroundings';
-import { hasTemplateOf } from './template';
+import { createdAt, type Diagnosis, type Surroundings } from './surroundings';
 
 export interface ObjectState extends Diagnosis {
   /** `Kind/namespace/name`. */
@@ -89,4 +87,28 @@ export class Observation {
 /** Hooks come and go by the GitOps tool's own rules, so they are neither applied nor awaited. */
 export function lasting(objects: readonly Manifest[]): Manifest[] {
   return objects.filter((object) => !isArgoHook(object));
+}
+
+/** The server writes quantities in its own way. */
+const RESPELLED = new Set(['resources', 'sizeLimit', 'divisor', 'overhead']);
+
+/** Whether a live workload has the pod template of the output. True for any other kind. */
+function hasTemplateOf(wanted: Manifest, live: Manifest): boolean {
+  return (
+    isPartOf(podTemplateOf(wanted)?.spec, podTemplateOf(live)?.spec) &&
+    isPartOf(podTemplateOf(wanted)?.metadata, podTemplateOf(live)?.metadata)
+  );
+}
+
+/** The server fills defaults in, and leaves out what is empty, zero or false. */
+function isPartOf(part: unknown, whole: unknown): boolean {
+  if (Array.isArray(part)) {
+    const list: readonly unknown[] = Array.isArray(whole) ? whole : [];
+    return part.every((entry, index) =>
+      textAt(entry, 'name') ? list.some((other) => isPartOf(entry, other)) : isPartOf(entry, list[index]),
+    );
+  }
+  if (!isFields(part)) return part === whole || part === null || part === undefined || (!part && !whole);
+  const fields = isFields(whole) ? whole : {};
+  return Object.entries(part).every(([key, value]) => RESPELLED.has(key) || isPartOf(value, fields[key]));
 }

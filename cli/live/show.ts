@@ -1,8 +1,8 @@
-// States as text. Reasons and logs come from the cluster, so they must not steer a terminal.
 import { countOf } from '../../base/problems';
 import { printable } from '../diff/lines';
 import { paint } from '../terminal';
-import type { Diagnosis } from './diagnosis';
+// States as text. Reasons and logs come from the cluster, so they must not steer a terminal.
+import type { Diagnosis } from './surroundings';
 import type { ClusterState, UnitState } from './units';
 
 const COLORS = { ready: 'green', progressing: 'yellow', removing: 'yellow', blocked: 'dim', failed: 'red' } as const;

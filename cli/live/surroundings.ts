@@ -1,7 +1,8 @@
-// What explains an object that is not ready: its pods, events and logs. Each is read once, and only if asked for.
 import { fieldsAt, groupKindOf, listAt, type Manifest, textAt } from '../../base/manifest';
 import { compareText } from '../../base/names';
 import { namesUsed, podSpecOf } from '../../base/pods';
+// What explains an object that is not ready: its pods, events and logs. Each is read once, and only if asked for.
+import type { Health } from '../../synth/readiness';
 import type { Kubectl } from '../kubectl';
 
 const DEPLOYMENT_REVISION = 'deployment.kubernetes.io/revision';
@@ -114,4 +115,16 @@ function isOwnedBy({ metadata }: Manifest, owner: Manifest): boolean {
 
 export function createdAt({ metadata }: Manifest): string {
   return textAt(metadata, 'creationTimestamp') ?? '';
+}
+
+/** Why an object is not ready, and what to do about it. */
+export interface Diagnosis extends Health {
+  /** The last lines of the log of the container at fault. */
+  readonly log?: readonly string[];
+  readonly fix?: string;
+}
+
+/** Seconds from a time in an object until `now`. */
+export function secondsSince(time: string | undefined, now: number): number {
+  return (now - Date.parse(time ?? '')) / 1000;
 }

@@ -5,10 +5,9 @@ import type { Verdict } from '../../synth/gitops/driver';
 import { READY } from '../../synth/readiness/health';
 import type { Kubectl } from '../kubectl';
 import { applyLine } from './diagnose';
-import type { Diagnosis } from './diagnosis';
 import type { Expected, ExpectedUnit } from './expected';
 import { type Judged, type ObjectState, Observation } from './objects';
-import { Surroundings } from './surroundings';
+import { type Diagnosis, Surroundings } from './surroundings';
 import { ToolView } from './tool';
 
 export interface UnitState extends Omit<Diagnosis, 'state'> {

@@ -4,7 +4,6 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { codeOf, messageOf, SlipwayError, unlessRefused } from '../../base/problems';
 import { readText } from '../../base/yaml/read';
-import { loadAge } from './age';
 import { type Approval, approvalOf } from './trust';
 
 const IDENTITY = /^AGE-SECRET-KEY-(PQ-)?1[0-9A-Z]+$/;
@@ -122,4 +121,11 @@ export async function ensureKey(file?: string, env: NodeJS.ProcessEnv = process.
     throw new SlipwayError(`the key cannot be saved: ${messageOf(error)}`, 'name a writable file', target);
   }
   return { recipient, file: target, created: true };
+}
+
+import type * as Age from 'age-encryption' with { 'resolution-mode': 'import' };
+
+/** Loading it takes a tenth of a second, which only work with keys should pay. */
+export function loadAge(): Promise<typeof Age> {
+  return import('age-encryption');
 }

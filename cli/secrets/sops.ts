@@ -4,8 +4,7 @@ import * as yaml from 'js-yaml';
 import { type Fields, fieldsAt, isFields, listAt, type Manifest, textAt } from '../../base/manifest';
 import { SlipwayError } from '../../base/problems';
 import { CIPHERTEXT, recipientsOf } from '../../synth/secrets/store';
-import { loadAge } from './age';
-import { abbreviated, Keyring } from './keys';
+import { abbreviated, Keyring, loadAge } from './keys';
 
 /** The first release with `mac_only_encrypted`. */
 const SOPS_VERSION = '3.9.0';

@@ -20,11 +20,12 @@ import { setTraits } from '../../tree/traits';
 import { BuiltInComponent } from '../core/built-in';
 import { clusterOf } from '../core/cluster';
 import { projectDirOf } from '../core/platform';
+import { refusing } from '../core/refuse';
 import { Resource } from '../core/resource';
 import { customApisFor } from '../imported/capabilities';
 import { HelmChart } from '../imported/helm-chart';
 import { requireHelm } from '../imported/helm-version';
-import { refuseProp, vendored } from '../imported/vendored';
+import { vendored } from '../imported/vendored';
 import { addLabellingJob, type Labelling, labellingsOf, stateLabels } from './node-labels';
 import { addStage, addUnit, type Part } from './parts';
 import { type PlannedRelease, planReleases } from './plan';
@@ -57,27 +58,19 @@ export class AppBundle extends BuiltInComponent<AppBundleProps> {
 
   private locate(given: AppBundleProps | undefined): string | undefined {
     const { path, url, sha256 } = this.props;
-    const refuse = (cause: string, fix: string): undefined => refuseProp(this, cause, fix);
+    const refuse = refusing(this);
     if (given?.path === undefined && given?.url === undefined)
       return refuse('path is missing', 'set it to a tarball or a folder, or set url');
     if (path && url) return refuse('both path and url are set', 'remove one');
     if (path?.includes('://')) return refuse('path is a URL', "give it as url, and run 'slipway vendor'");
-    const file = url ? vendored(this, { url, sha256 }) : undefined;
-    return file ?? path;
+    return url ? vendored(this, { url, sha256 }) : path;
   }
 
   private build(path: string): void {
     const { sha256, layout, charts, overrideDocuments, apply = true, lint = true, nodes } = this.props;
     const projectDir = projectDirOf(this);
-    const input = {
-      projectDir,
-      path,
-      name: displayPath(resolve(projectDir, path), projectDir),
-      sha256,
-      layout,
-      charts,
-      overrideDocuments,
-    };
+    const name = displayPath(resolve(projectDir, path), projectDir);
+    const input = { projectDir, path, name, sha256, layout, charts, overrideDocuments };
     const { bundle, faults = [] } = attempt(this, INVALID, () => readBundle(input)) ?? {};
     const releases = bundle && planReleases(this, bundle, this.props);
     for (const fault of faults) report(this, fault);
@@ -101,12 +94,8 @@ export class AppBundle extends BuiltInComponent<AppBundleProps> {
 
   private publishValues({ release, chart, layers, values }: PlannedRelease): void {
     const { kubeVersion } = this;
-    const target = {
-      name: release.releaseName,
-      namespace: this.namespaceOf(release) ?? 'default',
-      kubeVersion,
-      values,
-    };
+    const namespace = this.namespaceOf(release) ?? 'default';
+    const target = { name: release.releaseName, namespace, kubeVersion, values };
     declare(this, SHOWN_VALUES, () =>
       showValues(this.name, release, chart, layers, { ...target, apis: servedApis(kubeVersion, customApisFor(this)) }),
     );
@@ -169,14 +158,9 @@ export class AppBundle extends BuiltInComponent<AppBundleProps> {
     const id = releases.some((release) => slug(release.id) === 'setup') ? 'bundle-setup' : 'setup';
     const scope = this.addPart({ id, namespace, after: [], height, labels: {} });
     wanted.forEach(({ manifest, source }, index) => {
-      const metadata = {
-        ...manifest.metadata,
-        namespace: manifest.metadata.namespace && this.namespaceOf(manifest.metadata),
-      };
-      const object = new Resource(scope, `${labelOf(manifest).replaceAll('/', ':')}:${index}`, {
-        ...manifest,
-        metadata,
-      });
+      const home = manifest.metadata.namespace && this.namespaceOf(manifest.metadata);
+      const placed = { ...manifest, metadata: { ...manifest.metadata, namespace: home } };
+      const object = new Resource(scope, `${labelOf(manifest).replaceAll('/', ':')}:${index}`, placed);
       setTraits(object, { imported: true, source });
     });
     if (labellings.length > 0) addLabellingJob(scope, this.name, namespace, labellings, this.props.nodes?.jobImage);

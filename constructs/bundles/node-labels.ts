@@ -1,4 +1,3 @@
-// The labels that a bundle needs on nodes. Nodes are not ours to create or prune, so none is ever an object.
 import type { Construct } from 'constructs';
 import { shorten, slug } from '../../base/names';
 import { toYaml } from '../../base/yaml/write';
@@ -8,6 +7,8 @@ import { pathOf } from '../../tree/paths';
 import { declare } from '../../tree/topics';
 import { clusterOf } from '../core/cluster';
 import { Resource } from '../core/resource';
+// The labels that a bundle needs on nodes. Nodes are not ours to create or prune, so none is ever an object.
+import { addAccount } from '../resources/account';
 import { kubectlImage } from '../resources/images';
 import { containerSecurity, podSecurity } from '../workloads/security';
 import type { BundleNodes } from './props';
@@ -77,22 +78,8 @@ export function addLabellingJob(
   image = kubectlImage(clusterOf(scope)?._settings.kubeVersion),
 ): void {
   const name = shorten(`${bundle}-label-nodes`);
-  const roleName = namespace ? `${namespace}-${name}` : name;
-  const rbac = 'rbac.authorization.k8s.io';
-  new Resource(scope, 'account', { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace } });
-  new Resource(scope, 'role', {
-    apiVersion: `${rbac}/v1`,
-    kind: 'ClusterRole',
-    metadata: { name: roleName },
-    rules: [{ apiGroups: [''], resources: ['nodes'], verbs: ['get', 'list', 'patch'] }],
-  });
-  new Resource(scope, 'binding', {
-    apiVersion: `${rbac}/v1`,
-    kind: 'ClusterRoleBinding',
-    metadata: { name: roleName },
-    roleRef: { apiGroup: rbac, kind: 'ClusterRole', name: roleName },
-    subjects: [{ kind: 'ServiceAccount', name, namespace: namespace ?? 'default' }],
-  });
+  const rules = [{ apiGroups: [''], resources: ['nodes'], verbs: ['get', 'list', 'patch'] }];
+  addAccount(scope, { name, namespace }, 'ClusterRole', rules);
   const containers = labellings.map((labelling) => ({
     name: labelling.role,
     image,

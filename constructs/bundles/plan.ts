@@ -1,4 +1,3 @@
-// Joins a bundle with the props: which releases there are, with which chart and values.
 import { resolve } from 'node:path';
 import type { IConstruct } from 'constructs';
 import type { Fields } from '../../base/manifest';
@@ -12,7 +11,11 @@ import { defaultsOf, mergeLayers } from '../../readers/bundles/values';
 import { parseValues } from '../../readers/helm/values';
 import { attempt, report } from '../../tree/faults';
 import { projectDirOf } from '../core/platform';
+// Joins a bundle with the props: which releases there are, with which chart and values.
+import { refuseProp } from '../core/refuse';
 import type { AppBundleProps, BundleChartOptions, BundleOverrides } from './props';
+
+type ByChart<T> = Readonly<Record<string, T | undefined>>;
 
 export interface PlannedRelease extends Ordered {
   readonly chart: PackagedChart;
@@ -27,10 +30,7 @@ export function planReleases(at: IConstruct, bundle: Bundle, props: AppBundlePro
   const named = (name: string, where: string): Release[] =>
     attempt(at, 'unknown-chart', () => releasesNamed(name, where, bundle)) ?? [];
   /** The entries of a prop by release. One for a whole chart comes before one for a single release of it. */
-  const entriesOf = <T>(
-    prop: string,
-    given: Readonly<Record<string, T | undefined>> = {},
-  ): ((release: Release) => [string, T][]) => {
+  const entriesOf = <T>(prop: string, given: ByChart<T> = {}): ((release: Release) => [string, T][]) => {
     const all = Object.entries(given)
       .map(([name, value]) => ({ name, value, releases: named(name, prop) }))
       .sort((a, b) => b.releases.length - a.releases.length);
@@ -70,12 +70,10 @@ function disabledIn(
   { enable = [], disable = [] }: AppBundleProps,
   named: (name: string, where: string) => Release[],
 ): Set<Release> {
-  const [wanted, unwanted] = [
-    enable.flatMap((name) => named(name, 'enable')),
-    disable.flatMap((name) => named(name, 'disable')),
-  ];
+  const wanted = enable.flatMap((name) => named(name, 'enable'));
+  const unwanted = disable.flatMap((name) => named(name, 'disable'));
   for (const { id } of wanted.filter((release) => unwanted.includes(release))) {
-    report(at, { rule: 'invalid-prop', cause: `'${id}' is in both enable and disable`, fix: 'remove it from one' });
+    refuseProp(at, `'${id}' is in both enable and disable`, 'remove it from one');
   }
   const byDefault = releases.filter(
     (release) =>

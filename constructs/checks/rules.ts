@@ -10,9 +10,9 @@ import {
   SILENCED,
 } from '../../synth/check/settings';
 import { PROVIDED_APIS } from '../../synth/model';
-import { report } from '../../tree/faults';
 import * as is from '../../tree/props';
 import { declare } from '../../tree/topics';
+import { refuseProp } from '../core/refuse';
 
 /**
  * Runs a function on every object in a Platform, a Cluster or any construct, on every synth.
@@ -66,8 +66,7 @@ function accepted(scope: IConstruct, caller: string, given: Arguments): boolean 
   if (!Construct.isConstruct(scope)) {
     throw new SlipwayError(`the first argument of ${caller} is not a construct`, 'pass the construct that it is for');
   }
-  const complain: is.Complain = (cause, fix) =>
-    report(scope, { rule: 'invalid-prop', cause: `${caller}: ${cause}`, fix });
+  const complain: is.Complain = (cause, fix) => refuseProp(scope, `${caller}: ${cause}`, fix);
   return Object.entries(given)
     .map(([name, [expectation, value]]) => is.verify(is.required(expectation), value, name, complain))
     .every(Boolean);

@@ -7,14 +7,14 @@ import { gitOpsDriver } from '../../synth/gitops/drivers';
 import { MANUAL_STEPS } from '../../synth/model';
 import { READINESS } from '../../synth/readiness/rule';
 import { SHIPPED } from '../../synth/readiness/shipped';
+import { pullSecretManifest } from '../../synth/registry/topic';
 import { hasReference } from '../../synth/secrets/references';
-import { report } from '../../tree/faults';
-import type { Complain } from '../../tree/props';
 import { declare } from '../../tree/topics';
 import { setTraits } from '../../tree/traits';
 import { BuiltInComponent } from '../core/built-in';
 import { clusterOf } from '../core/cluster';
 import { inheritedProp } from '../core/inherited';
+import { refuseProp, refusing } from '../core/refuse';
 import { Resource } from '../core/resource';
 import { assumeController } from '../resources/assumed-apis';
 import { Credential } from '../secrets/credential';
@@ -71,36 +71,27 @@ export class AgentCluster extends BuiltInComponent<AgentClusterProps> {
     assumeController(this, INSTALLER);
     if (hosts.some(({ bmc }) => bmc)) assumeController(this, BARE_METAL);
     if (!namespace)
-      this.complaint('invalid-prop')(
-        'its objects refer to each other by namespace',
-        'set namespace, here or on the Chart',
-      );
+      refuseProp(this, 'its objects refer to each other by namespace', 'set namespace, here or on the Chart');
 
     // A prop that was refused is absent here. Checks that read it would only add false faults.
     const isSound = (keys: readonly string[]): boolean =>
       keys.every((key) => valueAt(props, key) === valueAt(this.props, key));
     const topology = isSound(['hosts', 'controlPlaneCount', 'workerCount', 'dayTwo'])
-      ? planTopology(this.props, this.complaint('invalid-topology'))
+      ? planTopology(this.props, refusing(this, 'invalid-topology'))
       : undefined;
     const nodes = topology && topology.controlPlane + topology.workers;
     const networks = nodes && isSound(Object.keys(NETWORK_PROPS)) ? planNetworks(this.props, nodes) : undefined;
-    if (nodes && networks) checkNetworks(networks, this.props, nodes, this.complaint('invalid-network'));
+    if (nodes && networks) checkNetworks(networks, this.props, nodes, refusing(this, 'invalid-network'));
 
     const [pullSecretRef, proxy] = [{ name: this.addPullSecret() }, this.proxy()];
     this.addInfraEnv(pullSecretRef, proxy);
     const imageSet = this.addImageSet(props);
     if (topology && networks && imageSet && this.props.baseDomain) {
-      this.holdIfAsked(
-        this.addDeployment(pullSecretRef, protect),
-        this.addInstall(imageSet, topology, networks, proxy),
-      );
+      const deployment = this.addDeployment(pullSecretRef, protect);
+      this.holdIfAsked(deployment, this.addInstall(imageSet, topology, networks, proxy));
     }
     for (const host of hosts) addHost({ at: this, name, namespace, lateBinding, networks }, host);
     if (hosts.length === 0 || hosts.some(({ bmc }) => !bmc)) this.askToBoot();
-  }
-
-  private complaint(rule: string): Complain {
-    return (cause, fix) => report(this, { rule, cause, fix });
   }
 
   private add(apiVersion: string, kind: string, spec: Fields, annotations?: Record<string, string>): Resource {
@@ -115,17 +106,8 @@ export class AgentCluster extends BuiltInComponent<AgentClusterProps> {
       return pullSecret;
     }
     const name = shorten(`${this.name}-pull-secret`);
-    new Resource(this, 'Secret', {
-      apiVersion: 'v1',
-      kind: 'Secret',
-      metadata: { name, namespace: this.namespace },
-      type: 'kubernetes.io/dockerconfigjson',
-      stringData: {
-        '.dockerconfigjson': String(
-          pullSecret ?? new Credential(this, shorten(`${this._id}-pull-secret`), { given: true }),
-        ),
-      },
-    });
+    const config = pullSecret ?? new Credential(this, shorten(`${this._id}-pull-secret`), { given: true });
+    new Resource(this, 'Secret', pullSecretManifest(name, this.namespace, String(config)));
     return name;
   }
 
@@ -135,7 +117,7 @@ export class AgentCluster extends BuiltInComponent<AgentClusterProps> {
     if (hasLogin && inheritedProp(this, 'allowPlainSecrets') !== true) {
       const fix =
         'let the proxy admit the hosts without one, or set allowPlainSecrets: true; the installer takes no Secret for it';
-      this.complaint('plain-secret')("the proxy's URL holds a login, which would be written in the clear", fix);
+      refusing(this, 'plain-secret')("the proxy's URL holds a login, which would be written in the clear", fix);
     }
     return proxy && { ...proxy, noProxy: proxy.noProxy?.join(',') || undefined };
   }
@@ -145,7 +127,7 @@ export class AgentCluster extends BuiltInComponent<AgentClusterProps> {
     if ((given?.releaseImage === undefined) === (given?.imageSet === undefined)) {
       const cause =
         given?.imageSet === undefined ? 'releaseImage is missing' : 'both releaseImage and imageSet are set';
-      this.complaint('invalid-prop')(cause, 'set releaseImage, or name an existing ClusterImageSet in imageSet');
+      refuseProp(this, cause, 'set releaseImage, or name an existing ClusterImageSet in imageSet');
     }
     if (!releaseImage) return imageSet;
     // It has no namespace, so its name keeps apart the clusters of one id in two.
@@ -188,14 +170,8 @@ export class AgentCluster extends BuiltInComponent<AgentClusterProps> {
   }
 
   private addInstall(imageSet: string, topology: Topology, networks: Networks, proxy: Fields | undefined): Resource {
-    const {
-      installConfigOverrides: overrides,
-      holdInstallation,
-      networkType,
-      machineNetworks,
-      apiVips,
-      ingressVips,
-    } = this.props;
+    const { installConfigOverrides: overrides, holdInstallation } = this.props;
+    const { networkType, machineNetworks, apiVips, ingressVips } = this.props;
     const spec = {
       clusterDeploymentRef: { name: this.name },
       imageSetRef: { name: imageSet },
@@ -218,7 +194,7 @@ export class AgentCluster extends BuiltInComponent<AgentClusterProps> {
     };
     if (overrides?.pullSecret !== undefined) {
       const cause = 'installConfigOverrides holds a pullSecret, which would be written in the clear, in an annotation';
-      this.complaint('plain-secret')(cause, 'remove it, and use the pullSecret prop');
+      refusing(this, 'plain-secret')(cause, 'remove it, and use the pullSecret prop');
     }
     const annotations = overrides && { [`${AGENT_GROUP}/install-config-overrides`]: JSON.stringify(overrides) };
     return this.add(INSTALL_API, INSTALL_TYPE.kind, spec, annotations);
@@ -243,39 +219,20 @@ export class AgentCluster extends BuiltInComponent<AgentClusterProps> {
     const roles =
       props.hosts?.filter(({ bmc, role }) => !bmc && role).map((host) => `${host.name} is a ${host.role}`) ?? [];
     const patches = JSON.stringify(spec) === '{}' ? [] : [JSON.stringify({ spec })];
+    const sentences = [
+      'Boot each from the ISO whose URL the first command prints. It then shows up as an Agent.',
+      patches.length > 0 ? "Admit it with the last command, with the Agent's name in place of NAME." : '',
+      roles.length > 0 ? `Set each Agent's \`spec.role\`: ${roles.join(', ')}.` : '',
+    ];
+    const [agents, where] = [`agents.${AGENT_GROUP}`, ['--namespace', namespace]];
     declare(this, MANUAL_STEPS, {
       when: 'after',
       title: `Boot the hosts of ${name} that have no BMC`,
-      text: [
-        'Boot each from the ISO whose URL the first command prints. It then shows up as an Agent.',
-        patches.length > 0 ? "Admit it with the last command, with the Agent's name in place of NAME." : '',
-        roles.length > 0 ? `Set each Agent's \`spec.role\`: ${roles.join(', ')}.` : '',
-      ]
-        .filter(Boolean)
-        .join(' '),
+      text: sentences.filter(Boolean).join(' '),
       commands: [
-        ['kubectl', 'get', 'infraenv', name, '--namespace', namespace, '--output', `jsonpath=${this.isoUrl.jsonPath}`],
-        [
-          'kubectl',
-          'get',
-          `agents.${AGENT_GROUP}`,
-          '--namespace',
-          namespace,
-          '--selector',
-          `${INFRA_ENV_LABEL}=${name}`,
-        ],
-        ...patches.map((patch) => [
-          'kubectl',
-          'patch',
-          `agents.${AGENT_GROUP}`,
-          'NAME',
-          '--namespace',
-          namespace,
-          '--type',
-          'merge',
-          '--patch',
-          patch,
-        ]),
+        ['kubectl', 'get', 'infraenv', name, ...where, '--output', `jsonpath=${this.isoUrl.jsonPath}`],
+        ['kubectl', 'get', agents, ...where, '--selector', `${INFRA_ENV_LABEL}=${name}`],
+        ...patches.map((patch) => ['kubectl', 'patch', agents, 'NAME', ...where, '--type', 'merge', '--patch', patch]),
       ],
     });
   }

@@ -1,6 +1,6 @@
 import { textAt } from '../../base/manifest';
 import * as is from '../../tree/props';
-import { Credential } from '../secrets/credential';
+import { Credential, CREDENTIAL } from '../secrets/credential';
 
 /** The host's management controller. */
 export interface Bmc {
@@ -92,8 +92,6 @@ export function unshown({ expected, accepts }: is.Expectation): is.Expectation {
     },
   };
 }
-
-export const CREDENTIAL = is.satisfying('a Credential', (value) => value instanceof Credential);
 
 /** The installer reads only version 3, and says so only when it builds the image. */
 export const IGNITION = is.satisfying("an Ignition config, with an ignition.version such as '3.1.0'", (config) => {

@@ -1,5 +1,6 @@
-// The objects of one host: its NMStateConfig, its BareMetalHost and the Secret of its BMC.
 import { Construct } from 'constructs';
+// The objects of one host: its NMStateConfig, its BareMetalHost and the Secret of its BMC.
+import type { Fields } from '../../base/manifest';
 import { shorten, slug } from '../../base/names';
 import { type HostNetwork, readHostNetwork, toHostNetwork } from '../../readers/nmstate';
 import { EXISTING } from '../../synth/check/settings';
@@ -16,7 +17,7 @@ import { claim } from './claims';
 import { type AgentHost, type Bmc, MAC_ADDRESS, MANAGED_HOST_PROPS } from './host-props';
 import type { Networks } from './networks';
 
-export interface Site {
+export interface Installation {
   /** The AgentCluster. */
   readonly at: Construct;
   readonly name: string;
@@ -26,7 +27,7 @@ export interface Site {
   readonly networks?: Networks;
 }
 
-export function addHost(site: Site, host: AgentHost): void {
+export function addHost(site: Installation, host: AgentHost): void {
   const { at, namespace } = site;
   const who = `the host ${host.name}`;
   const id = `host:${host.name}`;
@@ -56,17 +57,12 @@ export function addHost(site: Site, host: AgentHost): void {
   refuse(site, host, `has no bmc, so ${names} cannot reach it`, 'add bmc, or set that on its Agent once it has booted');
 }
 
-function refuse({ at }: Site, { name }: AgentHost, cause: string, fix: string): void {
+function refuse({ at }: Installation, { name }: AgentHost, cause: string, fix: string): void {
   report(at, { rule: 'invalid-host', cause: `the host ${name} ${cause}`, fix });
 }
 
 /** Returns the MAC address of each interface. */
-function addNetwork(
-  site: Site,
-  scope: Construct,
-  host: AgentHost,
-  given: NonNullable<AgentHost['network']>,
-): [string, string][] {
+function addNetwork(site: Installation, scope: Construct, host: AgentHost, given: string | Fields): [string, string][] {
   const read = (): HostNetwork =>
     typeof given === 'string' ? readHostNetwork(given, projectDirOf(scope)) : toHostNetwork(given);
   const network = attempt(scope, 'invalid-host', read);
@@ -76,12 +72,8 @@ function addNetwork(
   const macs = [...known].map(([name, mac]): [string, string] => [name, mac.toLowerCase()]).sort();
   const unknown = network.ports.filter((port) => !known.has(port));
   if (unknown.length > 0 || macs.length === 0) {
-    refuse(
-      site,
-      host,
-      `has no MAC address for ${unknown.join(', ') || 'any interface'}`,
-      "add it to interfaces, as { eth0: '02:00:00:80:12:14' }",
-    );
+    const cause = `has no MAC address for ${unknown.join(', ') || 'any interface'}`;
+    refuse(site, host, cause, "add it to interfaces, as { eth0: '02:00:00:80:12:14' }");
   }
   for (const [name, mac] of macs) {
     if (!MAC_ADDRESS.accepts(mac)) refuse(site, host, `has '${mac}' for ${name}`, `set it to ${MAC_ADDRESS.expected}`);
@@ -96,7 +88,7 @@ function addNetwork(
   return macs;
 }
 
-function checkAddresses(site: Site, host: AgentHost, { staticAddresses, dynamic }: HostNetwork): void {
+function checkAddresses(site: Installation, host: AgentHost, { staticAddresses, dynamic }: HostNetwork): void {
   const { machineNetworks = [], apiVips = [], ingressVips = [], families = [] } = site.networks ?? {};
   const addresses = staticAddresses.flatMap((text) => {
     const address = parseAddress(text);
@@ -106,12 +98,8 @@ function checkAddresses(site: Site, host: AgentHost, { staticAddresses, dynamic 
   for (const address of addresses) {
     // Hosts may well repeat an address on a link of their own.
     if (machineNetworks.length > 0 && !machineNetworks.some((network) => overlap(network, address))) continue;
-    claim(
-      site.at,
-      `the host ${host.name}`,
-      `address, ${address.text}`,
-      `address ${site.at.node.path} ${address.first}`,
-    );
+    const key = `address ${site.at.node.path} ${address.first}`;
+    claim(site.at, `the host ${host.name}`, `address, ${address.text}`, key);
     if ([...apiVips, ...ingressVips].some((vip) => overlap(vip, address))) {
       refuse(site, host, `has the address ${address.text}, which is a VIP`, 'give the VIP an address of its own');
     }
@@ -126,7 +114,7 @@ function checkAddresses(site: Site, host: AgentHost, { staticAddresses, dynamic 
   }
 }
 
-function addBareMetalHost(site: Site, scope: Construct, host: AgentHost, bmc: Bmc): void {
+function addBareMetalHost(site: Installation, scope: Construct, host: AgentHost, bmc: Bmc): void {
   const binding = host.bound === false ? '' : `${site.namespace}/${site.name}`;
   const settings = Object.entries({
     hostname: host.hostname ?? host.name,
@@ -162,7 +150,7 @@ function addBareMetalHost(site: Site, scope: Construct, host: AgentHost, bmc: Bm
   });
 }
 
-function bmcSecret(site: Site, scope: Construct, host: AgentHost, { username, password, secret }: Bmc): string {
+function bmcSecret(site: Installation, scope: Construct, host: AgentHost, { username, password, secret }: Bmc): string {
   if (secret && (username ?? password)) refuse(site, host, 'has both bmc.secret and a login', 'remove one of the two');
   if (secret) return secret;
   if (!username) refuse(site, host, 'has no bmc.username', 'set it, or name an existing Secret in bmc.secret');

@@ -139,11 +139,8 @@ function checkFamilies(networks: Networks, complain: is.Complain): void {
       complain(`${prop} has two entries of one family`, 'keep one for each family');
     }
   }
-  if (
-    networks.apiVips.length > 0 &&
-    networks.ingressVips.length > 0 &&
-    networks.apiVips.length !== networks.ingressVips.length
-  ) {
+  const { apiVips, ingressVips } = networks;
+  if (apiVips.length > 0 && ingressVips.length > 0 && apiVips.length !== ingressVips.length) {
     complain('apiVips and ingressVips differ in length', 'give both an address of each family');
   }
 }
@@ -151,20 +148,15 @@ function checkFamilies(networks: Networks, complain: is.Complain): void {
 function checkSizes({ clusterNetworks, serviceNetworks }: Networks, nodes: number, complain: is.Complain): void {
   for (const { text, family, prefix, hostPrefix } of clusterNetworks) {
     const longest = BITS[family] - FEWEST_ADDRESS_BITS;
+    const [room, needed] = [2 ** (hostPrefix - prefix), nodes === 1 ? 1 : Math.max(nodes, FEWEST_NODES)];
+    const stated = `the hostPrefix of ${text} is ${hostPrefix}`;
     if (family === 6 && hostPrefix !== 64) {
-      complain(`the hostPrefix of ${text} is ${hostPrefix}`, 'set it to 64, the only one for IPv6');
+      complain(stated, 'set it to 64, the only one for IPv6');
     } else if (hostPrefix > longest || hostPrefix < prefix) {
-      complain(
-        `the hostPrefix of ${text} is ${hostPrefix}`,
-        `set it to at least the network's prefix, and at most ${longest}`,
-      );
-    } else {
-      const [room, needed] = [2 ** (hostPrefix - prefix), nodes === 1 ? 1 : Math.max(nodes, FEWEST_NODES)];
-      if (room >= needed) continue;
-      complain(
-        `${text} has room for ${room} nodes at /${hostPrefix} each, and must have for ${needed}`,
-        'widen it, or raise hostPrefix',
-      );
+      complain(stated, `set it to at least the network's prefix, and at most ${longest}`);
+    } else if (room < needed) {
+      const cause = `${text} has room for ${room} nodes at /${hostPrefix} each, and must have for ${needed}`;
+      complain(cause, 'widen it, or raise hostPrefix');
     }
   }
   for (const { text, family, prefix } of serviceNetworks) {

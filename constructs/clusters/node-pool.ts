@@ -1,9 +1,9 @@
 import type { Construct } from 'constructs';
 import { textAt } from '../../base/manifest';
-import { faultsOf, report } from '../../tree/faults';
 import * as is from '../../tree/props';
 import { setTraits } from '../../tree/traits';
 import { BuiltInComponent } from '../core/built-in';
+import { isSound, refusing } from '../core/refuse';
 import { Resource } from '../core/resource';
 import { COMMON_PROPS, type CommonProps } from '../core/unit';
 import { assumeController } from '../resources/assumed-apis';
@@ -89,14 +89,12 @@ export class NodePool extends BuiltInComponent<NodePoolProps> {
   constructor(scope: Construct, id: string, props: NodePoolProps) {
     super(scope, id, props, SHAPE);
     const { clusterName, releaseImage, platform, replicas, autoScaling, arch, protect = true } = this.props;
-    const refuse: is.Complain = (cause, fix) => report(this, { rule: 'invalid-prop', cause, fix });
+    const refuse = refusing(this);
     setTraits(this, { protect });
     assumeController(this, HYPERSHIFT);
     if ((props?.replicas === undefined) === (props?.autoScaling === undefined)) {
-      const cause =
-        props?.replicas === undefined
-          ? 'neither replicas nor autoScaling is set'
-          : 'both replicas and autoScaling are set';
+      const isNeither = props?.replicas === undefined;
+      const cause = isNeither ? 'neither replicas nor autoScaling is set' : 'both replicas and autoScaling are set';
       refuse(cause, 'set exactly one of the two');
     }
     if (autoScaling && autoScaling.min > autoScaling.max)
@@ -113,7 +111,7 @@ export class NodePool extends BuiltInComponent<NodePoolProps> {
       refuse(`${platform.type} has no ${arch} nodes`, 'choose another arch or platform');
     }
     // The CRD's rules would only say the same again.
-    if (faultsOf(this).some(({ rule }) => rule === 'invalid-prop')) return;
+    if (!isSound(this)) return;
     const { upgradeType = row.upgradeType, autoRepair, nodeLabels } = this.props;
     new Resource(this, 'pool', {
       apiVersion: NODE_POOL_API,

@@ -1,5 +1,5 @@
 // How many hosts of each role an install waits for.
-import type { Complain } from '../../tree/props';
+import type { Refuse } from '../core/refuse';
 import type { AgentHost } from './host-props';
 
 export interface TopologyProps {
@@ -24,12 +24,8 @@ export interface Topology {
 export const CONTROL_PLANE_SIZES = [1, 3, 4, 5];
 
 /** Undefined if the hosts make no cluster. */
-export function planTopology(props: TopologyProps, complain: Complain): Topology | undefined {
+export function planTopology(props: TopologyProps, refuse: Refuse): Topology | undefined {
   const { controlPlaneCount, workerCount, dayTwo } = props;
-  const refuse = (cause: string, fix: string): undefined => {
-    complain(cause, fix);
-    return undefined;
-  };
   const hosts = props.hosts?.filter(({ bound }) => bound !== false) ?? [];
   if (dayTwo && (controlPlaneCount === undefined || workerCount === undefined)) {
     return refuse(

@@ -5,7 +5,7 @@ import { isDnsLabel, slug } from '../../base/names';
 import { UNIT } from '../../synth/model';
 import { NAMESPACE_LABELS } from '../../synth/transform/namespace-labels';
 import { UNTIL_CHANGED } from '../../synth/transform/until-changed';
-import { recordCallSite, report } from '../../tree/faults';
+import { recordCallSite } from '../../tree/faults';
 import { instanceNamespace, markInstance, nameInNamespace, uniqueName } from '../../tree/instances';
 import * as is from '../../tree/props';
 import { declare } from '../../tree/topics';
@@ -14,6 +14,7 @@ import { freeId, idOrUnnamed, nameFromId } from './ids';
 import { setInheritedProps } from './inherited';
 import { placesIn, recordMove } from './moved';
 import { addPatch, type ObjectSelector, type Patch, type PodPatch } from './patch';
+import { refuseProp, refusing } from './refuse';
 import { type CommonProps, Unit, UNIT_PROPS, type UnitProps } from './unit';
 
 export interface ComponentProps extends UnitProps {}
@@ -70,18 +71,10 @@ export class Component extends Construct {
     if (dependsOn) this.node.addDependency(...dependsOn);
     if (sync && unit) declare(unit, UNIT, { sync });
     if (sync && !unit) {
-      report(this, {
-        rule: 'invalid-prop',
-        cause: 'sync is set, but this is only part of a unit',
-        fix: 'set sync on its Unit',
-      });
+      refuseProp(this, 'sync is set, but this is only part of a unit', 'set sync on its Unit');
     }
     if (unit && !inCluster) {
-      report(this, {
-        rule: 'misplaced-construct',
-        cause: 'it is in no Cluster or Chart',
-        fix: 'pass one of them as its scope',
-      });
+      refusing(this, 'misplaced-construct')('it is in no Cluster or Chart', 'pass one of them as its scope');
     }
   }
 
@@ -100,7 +93,7 @@ export class Component extends Construct {
    * the one with this fingerprint, so it lapses with the first change to that, and the call can then be deleted.
    */
   untilChanged(fingerprint: string, patch: Readonly<Record<string, unknown>>): this {
-    const complain: is.Complain = (cause, fix) => report(this, { rule: 'invalid-prop', cause, fix });
+    const complain = refusing(this);
     if (is.verify(is.required(is.fields), patch, 'the patch', complain))
       declare(this, UNTIL_CHANGED, { fingerprint, patch });
     return this;

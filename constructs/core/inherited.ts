@@ -1,6 +1,7 @@
 import type { IConstruct } from 'constructs';
 import { applySilenceProps, SILENCE_PROPS, type SilenceProps } from '../../synth/check/settings';
 import { CLUSTER, PROVIDED_APIS } from '../../synth/model';
+import { CONTROLLERS } from '../../synth/routes/controllers';
 import { faultsOf, report } from '../../tree/faults';
 import { INSTANCE } from '../../tree/instances';
 import { objectsBelow } from '../../tree/objects';
@@ -10,7 +11,7 @@ import { getState, setState, stateKey, valuesInTree } from '../../tree/state';
 import { declare, declaredBy } from '../../tree/topics';
 import { setTraits } from '../../tree/traits';
 import { type Flavor, type FlavorName, FLAVORS } from './flavors';
-import { controllerApis, type IngressController, ROUTE_DEFAULTS, type RouteDefaults } from './route-defaults';
+import { type IngressController, ROUTE_DEFAULTS, type RouteDefaults } from './route-defaults';
 
 /** Props that a Cluster, a Unit or a construct sets for all below it. The nearest one wins. */
 export interface InheritedProps extends RouteDefaults, SilenceProps {
@@ -110,5 +111,5 @@ export function controllerOf(construct: IConstruct): IngressController | undefin
 
 export function impliedApis(construct: IConstruct): string[] {
   const controller = controllerOf(construct);
-  return [...flavorOf(construct).apis, ...(controller ? controllerApis(controller) : [])];
+  return [...flavorOf(construct).apis, ...((controller && CONTROLLERS[controller].apis) ?? [])];
 }

@@ -1,9 +1,9 @@
 import { JsonPatch } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { type ObjectSelector, type PatchCall, PATCHES } from '../../synth/patch/apply';
-import { report } from '../../tree/faults';
 import { joinBatch } from '../../tree/passes';
 import * as is from '../../tree/props';
+import { refusing } from './refuse';
 
 export { type ObjectSelector, type Patch, type PodPatch, selects, selectsManifest } from '../../synth/patch/apply';
 
@@ -20,7 +20,7 @@ const PATCH = is.required(is.either(is.callback, is.fields, JSON_PATCHES));
 
 /** Patches the matching objects below `at` or, given no selector, its pod templates. */
 export function addPatch<T extends IConstruct>(at: T, call: Pick<PatchCall, 'selector' | 'patch'>): T {
-  const complain: is.Complain = (cause, fix) => report(at, { rule: 'invalid-prop', cause, fix });
+  const complain = refusing(at);
   const isGood =
     (!('selector' in call) ||
       is.verify(is.required(OBJECT_SELECTOR), call.selector, "the patch's selector", complain)) &&

@@ -147,8 +147,3 @@ export const ROUTE_DEFAULTS: is.Shape<RouteDefaults> = {
   globalConfiguration: OBJECT_NAME,
   routeAnnotations: is.mapOf(is.anyText),
 };
-
-/** The APIs that a controller implies. */
-export function controllerApis(controller: IngressController): readonly string[] {
-  return CONTROLLERS[controller].apis ?? [];
-}

@@ -86,14 +86,9 @@ export function warnOfKnownSecrets(resource: Resource, values: Fields, source: s
     typeof text === 'string' && !text.startsWith('slipway-') ? Buffer.from(text, 'base64').toString() : '',
   ]);
   const given = new Set(stringsIn(values));
-  const known = [...decoded, ...Object.entries(fieldsAt(body, 'stringData') ?? {})].filter(
-    ([key, text]) =>
-      SECRET_KEY.test(String(key)) &&
-      !pointsToSecret(String(key)) &&
-      typeof text === 'string' &&
-      text !== '' &&
-      !hasReference(text),
-  );
+  const known = [...decoded, ...Object.entries(fieldsAt(body, 'stringData') ?? {})]
+    .filter(([key]) => SECRET_KEY.test(String(key)) && !pointsToSecret(String(key)))
+    .filter(([, text]) => typeof text === 'string' && text !== '' && !hasReference(text));
   for (const isGiven of [false, true]) {
     const keys = known.filter(([, text]) => given.has(String(text)) === isGiven).map(([key]) => String(key));
     if (keys.length === 0) continue;

@@ -38,12 +38,8 @@ export function keep(chart: IConstruct, release: string, plan: Plan, generate: (
 
   const addGroup = (id: string, members: readonly number[], linkedTo: readonly string[]): void => {
     const lives = members.flatMap((index) => plan.generated[index]!.days ?? []);
-    const fields = new Map(
-      members.map((index) => [
-        index,
-        storedName(id, plan.generated[index]!, members.length === 1) ?? plan.generated[index]!.names[0]!,
-      ]),
-    );
+    const fieldOf = (value: GeneratedValue): string => storedName(id, value, members.length === 1) ?? value.names[0]!;
+    const fields = new Map(members.map((index) => [index, fieldOf(plan.generated[index]!)]));
     const group = declareGroup(chart, {
       projectDir: store.projectDir,
       cluster,
@@ -74,11 +70,8 @@ export function keep(chart: IConstruct, release: string, plan: Plan, generate: (
   });
   plan.groups.forEach((members, index) => {
     const others = plan.linkedGroups.find((set) => set.includes(index))?.filter((other) => other !== index) ?? [];
-    addGroup(
-      ids[index]!,
-      members,
-      others.map((other) => ids[other]!),
-    );
+    const linkedTo = others.map((other) => ids[other]!);
+    addGroup(ids[index]!, members, linkedTo);
   });
   return kept;
 }

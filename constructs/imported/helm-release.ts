@@ -16,6 +16,7 @@ import { setTraits } from '../../tree/traits';
 import { BuiltInComponent } from '../core/built-in';
 import { clusterOf } from '../core/cluster';
 import { inheritedProp } from '../core/inherited';
+import { refuseProp } from '../core/refuse';
 import { Resource } from '../core/resource';
 import { COMMON_PROPS, type CommonProps } from '../core/unit';
 import { RELEASE_PROPS, releaseNameOf, type ReleaseProps, valuesOf } from './values';
@@ -73,7 +74,7 @@ export class HelmRelease extends BuiltInComponent<HelmReleaseProps> {
     const { controller } = gitOpsDriver({ gitops: this.props.gitops ?? settings?.gitops });
     if (!controller) {
       const fix = `set gitops to '${INSTALLERS.join("' or '")}', or render the chart with a HelmChart`;
-      report(this, { rule: 'invalid-prop', cause: 'no GitOps tool is there to install the chart', fix });
+      refuseProp(this, 'no GitOps tool is there to install the chart', fix);
     }
     // Its object is applied to the hub.
     if (settings?.spoke) for (const api of gitOpsDriver(settings).apis) declare(this, PROVIDED_APIS, api);

@@ -1,4 +1,3 @@
-import type { Construct } from 'constructs';
 import { labelOf, type Manifest } from '../../base/manifest';
 import { report } from '../../tree/faults';
 import * as is from '../../tree/props';
@@ -38,10 +37,6 @@ const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** The base of constructs whose objects someone else wrote. */
 export abstract class Importer<P extends ImportProps> extends BuiltInComponent<P> {
-  protected constructor(scope: Construct, id: string, props: P | undefined, shape: is.Shape<P>) {
-    super(scope, id, props, shape);
-  }
-
   /** Makes a construct of each wanted object. Pass undefined if the input could not be read. */
   protected adopt<T extends Imported>(objects: readonly T[] | undefined): Map<Resource, T> {
     const adopted = new Map<Resource, T>();

@@ -9,9 +9,10 @@ import { attempt, report } from '../../tree/faults';
 import { inPass } from '../../tree/passes';
 import * as is from '../../tree/props';
 import { projectDirOf } from '../core/platform';
+import { refusing } from '../core/refuse';
 import { noteIdleHook, warnOfUpgradeHook } from './hooks';
 import { IMPORT_PROPS, Importer, type ImportProps } from './importer';
-import { FILE_URL, refuseProp, SHA256, vendored } from './vendored';
+import { FILE_URL, SHA256, vendored } from './vendored';
 
 export interface ManifestsProps extends ImportProps {
   /**
@@ -69,7 +70,7 @@ export class Manifests extends Importer<ManifestsProps> {
 
   private locate(given: ManifestsProps | undefined): string | undefined {
     const { path, url, sha256 } = this.props;
-    const refuse = (cause: string, fix: string): undefined => refuseProp(this, cause, fix);
+    const refuse = refusing(this);
     if (given?.objects !== undefined)
       return (path ?? url ?? sha256) ? refuse('objects is set beside a path or a URL', 'keep one of them') : undefined;
     if (given?.path === undefined && given?.url === undefined) {

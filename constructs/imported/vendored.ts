@@ -1,20 +1,18 @@
 import type { IConstruct } from 'constructs';
 import { type Remote, type RemoteChart, REMOTES, vendoredPath } from '../../readers/vendor/lock';
-import { attempt, report } from '../../tree/faults';
+import { attempt } from '../../tree/faults';
 import * as is from '../../tree/props';
 import { declare } from '../../tree/topics';
 import { projectDirOf } from '../core/platform';
+import { refusing } from '../core/refuse';
 
 function urlOf(...schemes: string[]): is.Expectation {
-  return is.textThat(
-    `an ${schemes.map((scheme) => `${scheme}://`).join(' or ')} URL with no user or password`,
-    (text) => {
-      const url = URL.canParse(text) && !/\s/.test(text) ? new URL(text) : undefined;
-      return (
-        url !== undefined && schemes.includes(url.protocol.slice(0, -1)) && !!url.host && !url.username && !url.password
-      );
-    },
-  );
+  const expected = `an ${schemes.map((scheme) => `${scheme}://`).join(' or ')} URL with no user or password`;
+  return is.textThat(expected, (text) => {
+    if (!URL.canParse(text) || /\s/.test(text)) return false;
+    const { protocol, host, username, password } = new URL(text);
+    return schemes.includes(protocol.slice(0, -1)) && host !== '' && !username && !password;
+  });
 }
 
 export const FILE_URL = urlOf('https', 'http');
@@ -39,7 +37,7 @@ export function remoteChart(
   { repo, chart, version }: Location,
   given: Pick<Location, 'repo' | 'version'> | undefined,
 ): RemoteChart | undefined {
-  const refuse = (cause: string, fix: string): undefined => refuseProp(construct, cause, fix);
+  const refuse = refusing(construct);
   if (chart.includes('://')) {
     return refuse('chart is a URL', "set repo to the repository's URL, chart to the name in it, and version");
   }
@@ -49,9 +47,4 @@ export function remoteChart(
   if (!/^\w[\w.-]*$/.test(chart))
     return refuse('chart is not a name', "with repo, set it to one such as 'cert-manager'");
   return repo && version ? { repo: repo.replace(/\/+$/, ''), chart, version } : undefined;
-}
-
-export function refuseProp(construct: IConstruct, cause: string, fix: string): undefined {
-  report(construct, { rule: 'invalid-prop', cause, fix });
-  return undefined;
 }

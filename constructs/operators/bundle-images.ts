@@ -28,11 +28,8 @@ export function unpackBundles(
       const edited = documents.map((document, index) => copies[index]?.edited() ?? document);
       if (edited.some((document, index) => document !== documents[index]))
         replaceParts(server, toParts(edited), nameOfPart);
-      warnOfBundleImages(
-        cluster,
-        server,
-        edited.filter(({ value }, index) => value.image !== documents[index]!.value.image),
-      );
+      const moved = edited.filter(({ value }, index) => value.image !== documents[index]!.value.image);
+      warnOfBundleImages(cluster, server, moved);
     },
   };
 }

@@ -4,11 +4,11 @@ import { type Fields, type Manifest, textAt } from '../../base/manifest';
 import { shorten } from '../../base/names';
 import type { CatalogDocument } from '../../readers/olm/model';
 import { PACKED } from '../../synth/images/packed';
-import { report } from '../../tree/faults';
 import { inPass } from '../../tree/passes';
 import * as is from '../../tree/props';
 import { declare } from '../../tree/topics';
 import { BuiltInComponent } from '../core/built-in';
+import { refuseProp } from '../core/refuse';
 import { Resource } from '../core/resource';
 import { COMMON_PROPS, type CommonProps } from '../core/unit';
 import { assumeController } from '../resources/assumed-apis';
@@ -90,7 +90,7 @@ export class OperatorCatalog extends BuiltInComponent<OperatorCatalogProps> {
     this.global = this.props.global ?? GLOBAL_NAMESPACES.includes(this.namespace);
     if (!this.namespace) {
       const fix = 'set namespace, here or on the Chart';
-      report(this, { rule: 'invalid-prop', cause: "the server's address needs a namespace", fix });
+      refuseProp(this, "the server's address needs a namespace", fix);
     }
     assumeController(this, OLM);
     inPass('expand', this, () => {

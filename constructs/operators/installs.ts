@@ -1,6 +1,7 @@
-// What the Subscriptions of one cluster settle together, once all objects exist.
 import { type ApiObject, Chart } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
+// What the Subscriptions of one cluster settle together, once all objects exist.
+import { addTo, groupBy } from '../../base/collections';
 import { groupKindOf } from '../../base/manifest';
 import { report } from '../../tree/faults';
 import { objectIndex } from '../../tree/objects';
@@ -29,8 +30,7 @@ export function registerInstall(install: Install): void {
 function linkInstalls(installs: readonly Install[], scope: IConstruct): void {
   const objects = objectIndex(scope).all;
   const watched = new Map<string, readonly string[]>();
-  for (const namespace of new Set(installs.map((other) => other.namespace))) {
-    const members = installs.filter((other) => other.namespace === namespace);
+  for (const [namespace, members] of groupBy(installs, (install) => install.namespace)) {
     refuseTwins(members);
     watched.set(namespace, ensureGroup(members, objects));
   }
@@ -53,9 +53,8 @@ function refuseTwins(members: readonly Install[]): void {
 function orderAfterOperators(installs: readonly Install[], objects: readonly ApiObject[], watched: Watched): void {
   const providers = new Map<string, Install[]>();
   for (const install of installs) {
-    for (const key of [...install.apis, ...install.kinds.map(({ groupKind }) => groupKind)]) {
-      providers.set(key, [...(providers.get(key) ?? []), install]);
-    }
+    const keys = [...install.apis, ...install.kinds.map(({ groupKind }) => groupKind)];
+    for (const key of keys) addTo(providers, key, install);
   }
   for (const object of objects) {
     const groupKind = groupKindOf(object);

@@ -1,8 +1,9 @@
-// OLM installs nothing in a namespace unless it has exactly one OperatorGroup, whose targets the operator supports.
 import { type ApiObject, Chart } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { groupKindOf, valueAt } from '../../base/manifest';
 import { report } from '../../tree/faults';
+// OLM installs nothing in a namespace unless it has exactly one OperatorGroup, whose targets the operator supports.
+import { peek } from '../../tree/objects';
 import { pathOf } from '../../tree/paths';
 import { Resource } from '../core/resource';
 import { GROUP_API, placeIn } from './olm';
@@ -77,13 +78,10 @@ function waitFor(group: ApiObject, members: readonly Member[]): void {
 
 /** Undefined for a group that picks namespaces by their labels. */
 function targetsOf(group: ApiObject): string[] | undefined {
-  let spec: unknown;
-  try {
-    spec = valueAt(group.toJson(), 'spec');
-  } catch {
-    // Collecting reports an object that cannot be rendered.
-    return undefined;
-  }
+  // Collecting reports an object that cannot be rendered.
+  const manifest = peek(group);
+  if (!manifest) return undefined;
+  const { spec } = manifest;
   const targets = valueAt(spec, 'targetNamespaces');
   if (Array.isArray(targets) && targets.length > 0) return targets.map(String).filter(Boolean).sort();
   return valueAt(spec, 'selector') ? undefined : [];

@@ -4,11 +4,12 @@ import { groupBy } from '../../base/collections';
 import { shortHash, slug } from '../../base/names';
 import { SlipwayError } from '../../base/problems';
 import {
-  packageOf,
   canonicalJson,
   type CatalogDocument,
   nameOf,
   OBJECT_PROPERTY,
+  ofSchema,
+  packageOf,
   propertiesOf,
   versionOf,
 } from '../../readers/olm/model';
@@ -74,11 +75,8 @@ export function toParts(documents: readonly CatalogDocument[]): Part[] {
 /** A bundle that carries manifests is a file of its own, so that a new version changes no other. */
 function filesOf(documents: readonly CatalogDocument[]): File[] {
   return [...groupBy(documents, packageOf)].flatMap(([name, members]) => {
-    const heavy = new Set(
-      members.filter(
-        (member) => member.value.schema === 'olm.bundle' && propertiesOf(member, OBJECT_PROPERTY).length > 0,
-      ),
-    );
+    const bundles = ofSchema(members, 'olm.bundle');
+    const heavy = new Set(bundles.filter((bundle) => propertiesOf(bundle, OBJECT_PROPERTY).length > 0));
     return [
       {
         label: name || 'other',

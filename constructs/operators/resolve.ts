@@ -4,18 +4,18 @@ import { listAt, type Manifest, textAt, valueAt } from '../../base/manifest';
 import { SlipwayError } from '../../base/problems';
 import { headsOf } from '../../readers/olm/graph';
 import {
-  packageOf,
   type CatalogDocument,
   CSV_KIND,
   nameOf,
   objectsOf,
   ofSchema,
+  packageOf,
   propertiesOf,
   versionOf,
 } from '../../readers/olm/model';
 import { entriesOf } from '../../readers/olm/validate';
 
-export interface Wish {
+export interface Choice {
   readonly package?: string;
   readonly channel?: string;
   readonly version?: string;
@@ -43,29 +43,24 @@ export interface Resolved {
   readonly upgradesTo?: string;
 }
 
-export function resolveWish(documents: readonly CatalogDocument[], wish: Wish, automatic: boolean): Resolved {
+export function resolveChoice(documents: readonly CatalogDocument[], choice: Choice, automatic: boolean): Resolved {
   const packages = ofSchema(documents, 'olm.package');
-  const wantedPackage = wish.package ?? (packages.length === 1 ? nameOf(packages[0]!) : undefined);
-  const found = pick('package', wantedPackage, packages, nameOf, 'the catalog');
+  const wantedPackage = choice.package ?? (packages.length === 1 ? nameOf(packages[0]!) : undefined);
+  const found = pick('package', wantedPackage, packages, 'the catalog');
   const members = documents.filter((document) => packageOf(document) === nameOf(found));
-  const wantedChannel = wish.channel ?? textAt(found.value, 'defaultChannel');
-  const channel = pick(
-    'channel',
-    wantedChannel,
-    ofSchema(members, 'olm.channel'),
-    nameOf,
-    `the package ${nameOf(found)}`,
-  );
+  const wantedChannel = choice.channel ?? textAt(found.value, 'defaultChannel');
+  const channels = ofSchema(members, 'olm.channel');
+  const channel = pick('channel', wantedChannel, channels, `the package ${nameOf(found)}`);
   const entries = entriesOf(channel);
   const bundles = ofSchema(members, 'olm.bundle').filter((bundle) =>
     entries.some(({ name }) => name === nameOf(bundle)),
   );
   const place = `the channel ${nameOf(channel)}`;
-  const head = pick('head', headsOf(entries)[0]?.name, bundles, nameOf, place);
-  const start = wish.version
-    ? pick('version', wish.version, bundles, versionOf, place)
-    : wish.startingCsv
-      ? pick('startingCsv', wish.startingCsv, bundles, nameOf, place)
+  const head = pick('head', headsOf(entries)[0]?.name, bundles, place);
+  const start = choice.version
+    ? pick('version', choice.version, bundles, place)
+    : choice.startingCsv
+      ? pick('startingCsv', choice.startingCsv, bundles, place)
       : undefined;
   // With automatic approval, the operator must fit its OperatorGroup at both ends of the way.
   const installed = [...new Set([start ?? head, ...(automatic ? [head] : [])])];
@@ -81,13 +76,8 @@ export function resolveWish(documents: readonly CatalogDocument[], wish: Wish, a
   };
 }
 
-function pick<T>(
-  prop: string,
-  wanted: string | undefined,
-  options: readonly T[],
-  keyOf: (option: T) => string,
-  place: string,
-): T {
+function pick(prop: string, wanted: string | undefined, options: CatalogDocument[], place: string): CatalogDocument {
+  const keyOf = prop === 'version' ? versionOf : nameOf;
   const found = options.find((option) => keyOf(option) === wanted);
   if (found) return found;
   const cause =

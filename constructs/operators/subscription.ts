@@ -17,7 +17,7 @@ import { OperatorCatalog } from './catalog';
 import { registerInstall } from './installs';
 import { GLOBAL_NAMESPACES, OLM, OLM_API } from './olm';
 import { SHIPPED_GROUPS } from './operator-group';
-import { type Resolved, resolveWish } from './resolve';
+import { resolveChoice, type Resolved } from './resolve';
 
 /** A CatalogSource that the cluster already has. */
 export interface ExistingCatalog {
@@ -135,10 +135,8 @@ export class OperatorSubscription extends BuiltInComponent<OperatorSubscriptionP
     const { version, channel, startingCsv, approval } = this.props;
     if (catalog instanceof OperatorCatalog) {
       const documents = catalog._documents;
-      return (
-        documents &&
-        attempt(this, 'invalid-subscription', () => resolveWish(documents, this.props, approval !== 'Manual'))
-      );
+      if (!documents) return undefined;
+      return attempt(this, 'invalid-subscription', () => resolveChoice(documents, this.props, approval !== 'Manual'));
     }
     if (version) {
       this.refuse(

@@ -1,4 +1,3 @@
-// Where clients, nodes and pods find a registry.
 import { Duration } from 'cdk8s';
 import { namesHost } from '../../base/image-reference';
 import { inlineCode } from '../../base/text';
@@ -8,6 +7,8 @@ import { isWildcard } from '../../synth/routes/plan';
 import { report } from '../../tree/faults';
 import { declare } from '../../tree/topics';
 import { flavorOf, inheritedProp } from '../core/inherited';
+// Where clients, nodes and pods find a registry.
+import { refuseProp } from '../core/refuse';
 import type { Resource } from '../core/resource';
 import type { ExposeOptions } from '../routes/options';
 import { exposeService, type Route } from '../routes/route';
@@ -63,7 +64,7 @@ export function serverAddress(
 
   const caFile = secure ? props.nodeCaFile : undefined;
   if (props.nodeCaFile && !secure) {
-    report(owner, { rule: 'invalid-prop', cause: `nodeCaFile is set, but ${url} has no TLS`, fix: 'remove it' });
+    refuseProp(owner, `nodeCaFile is set, but ${url} has no TLS`, 'remove it');
   }
   const remoteAccess: NodeAccess[] = isPublic && (caFile || !secure) ? [{ host, endpoint: url, caFile }] : [];
   const viaNodePort = (name: string): NodeAccess => ({ host: name, endpoint: `http://${nodeHost}` });
@@ -98,33 +99,25 @@ export function addRoute(owner: Owner, { expose, host, names }: RegistryProps, s
   const options = expose === true ? {} : expose;
   const name = host?.replace(/:\d+$/, '');
   const named = options.host ? {} : { host: name };
-  const route = exposeService(
-    owner,
-    { ...options, ...named },
-    { service, port: PORT, subdomain: 'img', defaults: UPLOADS, ...(names?.route && { name: names.route }) },
-  );
-  checkRoute(owner, options, name, route);
+  const exposed = { service, port: PORT, subdomain: 'img', defaults: UPLOADS, name: names?.route };
+  const route = exposeService(owner, { ...options, ...named }, exposed);
+  checkRoute(owner, options, route, name);
   if (!host && (isWildcard(route.host) || !namesHost(route.host))) {
     const cause = `'${route.host}' cannot be the host in an image's name`;
-    report(owner, { rule: 'invalid-prop', cause, fix: "expose it at a full name, such as 'img.example.com'" });
+    refuseProp(owner, cause, "expose it at a full name, such as 'img.example.com'");
   }
   return route;
 }
 
 /** Finds the routes through which no image can be pulled. */
-function checkRoute(
-  owner: Owner,
-  { paths = ['/'], auth }: ExposeOptions,
-  name: string | undefined,
-  route: Route,
-): void {
+function checkRoute(owner: Owner, { paths = ['/'], auth }: ExposeOptions, route: Route, name?: string): void {
   const api = paths
     .map((path) => (typeof path === 'string' ? { path } : path))
     .filter(({ path, exact }) => !exact && /^\/(v2\/?)?$/.test(path))
     .sort((a, b) => b.path.length - a.path.length)[0];
   if (!api) {
     const cause = 'expose.paths leaves out /v2, the only place where clients look for a registry';
-    report(owner, { rule: 'invalid-prop', cause, fix: "add '/v2', or remove paths" });
+    refuseProp(owner, cause, "add '/v2', or remove paths");
   }
   const warn = (cause: string, fix: string): void =>
     report(owner, { rule: 'registry-route', severity: 'warning', cause, fix });

@@ -130,15 +130,11 @@ function rightsMaps(all: readonly Rights[] | undefined): string[] {
 
 function collectionMaps(props: RegistryProps, all: readonly Rights[] | undefined): string[] {
   const readers = (all ?? []).filter((rights) => !rights.push && !rights.delete);
+  const roles = readers.map((rights): Entry => [String.raw`~^${nameOf(rights)}\z`, 'reader']);
   // A pusher that is told that something is there will not send it.
   const askedFor = collectionOf(props)?.removesImages ? 'blobs|manifests' : 'blobs';
   return [
-    map(
-      '$remote_user',
-      'role',
-      'pusher',
-      readers.map((rights) => [String.raw`~^${nameOf(rights)}\z`, 'reader']),
-    ),
+    map('$remote_user', 'role', 'pusher', roles),
     map('$role $request_method $sort', 'write', '', [
       ['~ PUT manifests$', '@manifest'],
       ['~ ((POST|PUT) blobs/uploads|DELETE (blobs|manifests))$', '@write'],

@@ -1,10 +1,29 @@
 import type { Construct } from 'constructs';
+import type { Fields } from '../../base/manifest';
 import { shorten } from '../../base/names';
+import { Resource } from '../core/resource';
 import type { Labels } from '../workloads/placement';
 import type { RegistryProps } from './props';
 
 /** The Registry, as its parts see it. */
 export type Owner = Construct & { readonly name: string; readonly _id: string; readonly namespace: string | undefined };
+
+/** Adds an object of the core API, in the registry's namespace. */
+export function addObject(
+  owner: Owner,
+  id: string,
+  kind: string,
+  name: string,
+  body: Fields,
+  labels?: Labels,
+): Resource {
+  return new Resource(owner, id, {
+    apiVersion: 'v1',
+    kind,
+    metadata: { name, namespace: owner.namespace, labels },
+    ...body,
+  });
+}
 
 export interface Names {
   readonly statefulSet: string;

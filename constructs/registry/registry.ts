@@ -9,12 +9,13 @@ import { setTraits } from '../../tree/traits';
 import { BuiltInComponent } from '../core/built-in';
 import { clusterOf } from '../core/cluster';
 import { flavorOf } from '../core/inherited';
+import { refusing } from '../core/refuse';
 import { Resource } from '../core/resource';
 import { registriesAround } from '../images/pull-secret';
 import type { Credential } from '../secrets/credential';
 import { type Address, addRoute, externalAddress, serverAddress } from './address';
 import { conflictsIn } from './conflicts';
-import { namesOf } from './names';
+import { addObject, namesOf } from './names';
 import { settleNodePort, wantedNodePort } from './node-port';
 import type { RegistryProps } from './props';
 import { collectionOf } from './retention';
@@ -98,7 +99,7 @@ export class Registry extends BuiltInComponent<RegistryProps> {
 
   /** The full name of an image on this registry, such as `img.example.com/shop:1.4.2` for `shop:1.4.2`. */
   image(name: string): string {
-    const complain: is.Complain = (cause, fix) => report(this, { rule: 'invalid-image', cause, fix });
+    const complain = refusing(this, 'invalid-image');
     const base = this.prefix ? `${this.host}/${this.prefix}` : this.host;
     const image = `${base}/${is.verify(IMAGE_NAME, name, 'the name given to image()', complain) ? name : 'invalid:0'}`;
     const repository = parseImage(image)?.repository;
@@ -137,10 +138,7 @@ export class Registry extends BuiltInComponent<RegistryProps> {
   }
 
   private addConnection(name: string): void {
-    new Resource(this, 'connection', {
-      apiVersion: 'v1',
-      kind: 'ConfigMap',
-      metadata: { name, namespace: this.namespace },
+    addObject(this, 'connection', 'ConfigMap', name, {
       data: {
         registry_host: this.host,
         registry_internal_host: this.internalHost,

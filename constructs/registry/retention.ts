@@ -2,8 +2,7 @@
 import { secondsOf } from '../../base/duration';
 import { RETENTION, RETENTION_KEY } from '../../synth/images/retention';
 import { setState } from '../../tree/state';
-import { Resource } from '../core/resource';
-import type { Owner } from './names';
+import { addObject, type Owner } from './names';
 import type { RegistryProps, RegistryRetention, RetentionRule } from './props';
 
 export interface Collection {
@@ -46,13 +45,8 @@ export function addRetention(owner: Owner, name: string, retention: RegistryRete
     ...(dryRun ? ['dry-run'] : []),
     ...[...rules, { repositories: ['*'] }].map((rule) => lineOf(rule).trimEnd()),
   ];
-  const list = new Resource(owner, 'retention', {
-    apiVersion: 'v1',
-    kind: 'ConfigMap',
-    metadata: { name, namespace: owner.namespace },
-    data: { [RETENTION_KEY]: `${lines.join('\n')}\n` },
-  });
-  setState(owner, RETENTION, list);
+  const data = { [RETENTION_KEY]: `${lines.join('\n')}\n` };
+  setState(owner, RETENTION, addObject(owner, 'retention', 'ConfigMap', name, { data }));
 }
 
 function patternOf(globs: readonly string[]): string {

@@ -1,17 +1,18 @@
-// The registry's users and Secrets, and how its container gets the values.
 import type { Fields } from '../../base/manifest';
 import { shorten, slug } from '../../base/names';
 import { EXISTING } from '../../synth/check/settings';
 import { htpasswdLine } from '../../synth/secrets/references';
 import { readTurn, RINGS } from '../../synth/secrets/rings';
 import { Store } from '../../synth/secrets/store';
-import { attempt, report } from '../../tree/faults';
+import { attempt } from '../../tree/faults';
 import { declare } from '../../tree/topics';
 import { projectDirOf } from '../core/platform';
+// The registry's users and Secrets, and how its container gets the values.
+import { refuseProp } from '../core/refuse';
 import { Resource } from '../core/resource';
 import { Credential, type CredentialProps } from '../secrets/credential';
 import { HTPASSWD_KEY, HTTP_SECRET_KEY } from './layout';
-import type { Owner } from './names';
+import { addObject, type Owner } from './names';
 import type { RegistryProps } from './props';
 import { PULL_USERS, usersOf } from './rights';
 
@@ -30,10 +31,10 @@ export function addPasswords(owner: Owner, props: RegistryProps, username: strin
     const twin = named.get(slug(name));
     if (passwords.has(name)) {
       const fix = 'list it once; the user that username names is always there';
-      report(owner, { rule: 'invalid-prop', cause: `the user '${name}' appears twice`, fix });
+      refuseProp(owner, `the user '${name}' appears twice`, fix);
     } else if (twin && !(password instanceof Credential)) {
       const cause = `the users '${twin}' and '${name}' would share the credential ${owner.name}-${slug(name)}-password`;
-      report(owner, { rule: 'invalid-prop', cause, fix: 'rename one, or give it a Credential as its password' });
+      refuseProp(owner, cause, 'rename one, or give it a Credential as its password');
     } else {
       if (!(password instanceof Credential)) named.set(slug(name), name);
       passwords.set(name, credential(`${owner._id}-${slug(name)}`, password));
@@ -96,11 +97,5 @@ function setting(name: string, secret: string | undefined, key: string): Fields[
 }
 
 function addSecret(owner: Owner, role: string, name: string, stringData: Fields): Resource {
-  return new Resource(owner, `secret:${role}`, {
-    apiVersion: 'v1',
-    kind: 'Secret',
-    metadata: { name, namespace: owner.namespace },
-    type: 'Opaque',
-    stringData,
-  });
+  return addObject(owner, `secret:${role}`, 'Secret', name, { type: 'Opaque', stringData });
 }

@@ -1,16 +1,16 @@
-// The StatefulSet of a registry that we run, and what it mounts.
 import { type Fields, valueAt } from '../../base/manifest';
 import { CONFIG_HASH, configHashOf, OWN_WORKLOAD } from '../../synth/workloads/restart';
 import { declare } from '../../tree/topics';
 import { Resource } from '../core/resource';
-import { storageClassOf } from '../core/storage';
 import { addDisruptionBudget } from '../workloads/companions';
 import { placementOf, spreadOf } from '../workloads/placement';
 import { resourcesOf } from '../workloads/resources';
 import { containerSecurity, podSecurity } from '../workloads/security';
+// The StatefulSet of a registry that we run, and what it mounts.
+import { claimSpecOf } from '../workloads/volumes';
 import { configFiles } from './config';
 import * as layout from './layout';
-import type { Names, Owner } from './names';
+import { addObject, type Names, type Owner } from './names';
 import type { RegistryProps } from './props';
 import { addRetention, collectionOf } from './retention';
 import { CLOCK_FORMAT, schedulePattern } from './schedule';
@@ -26,17 +26,13 @@ const DEFAULT_RESOURCES = { requests: { cpu: '50m', memory: '64Mi' }, limits: { 
 const LEAVING_SECONDS = 5;
 
 export function addServer(owner: Owner, props: RegistryProps, names: Names): void {
-  const { replicas = 1, metrics, s3 } = props;
+  const { replicas = 1, metrics, s3, size = '20Gi', accessMode } = props;
   const { namespace } = owner;
   const { selector } = names;
   const files = configFiles(props);
-  new Resource(owner, 'config', {
-    apiVersion: 'v1',
-    kind: 'ConfigMap',
-    metadata: { name: names.config, namespace },
-    data: files,
-  });
-  if (!s3) addClaim(owner, props, names.claim);
+  addObject(owner, 'config', 'ConfigMap', names.config, { data: files });
+  if (!s3)
+    addObject(owner, 'claim', 'PersistentVolumeClaim', names.claim, { spec: claimSpecOf(owner, { size, accessMode }) });
   if (props.retention) addRetention(owner, names.retention, props.retention);
   const statefulSet = new Resource(owner, 'stateful-set', {
     apiVersion: 'apps/v1',
@@ -66,50 +62,20 @@ export function addServer(owner: Owner, props: RegistryProps, names: Names): voi
   if (metrics) addMetrics(owner, names, metrics === true ? {} : metrics);
 }
 
-function addClaim(owner: Owner, { size = '20Gi', accessMode = 'ReadWriteOnce' }: RegistryProps, name: string): void {
-  new Resource(owner, 'claim', {
-    apiVersion: 'v1',
-    kind: 'PersistentVolumeClaim',
-    metadata: { name, namespace: owner.namespace },
-    spec: {
-      accessModes: [accessMode],
-      storageClassName: storageClassOf(owner),
-      resources: { requests: { storage: size } },
-    },
-  });
-}
-
 function podOf(owner: Owner, props: RegistryProps, names: Names): Fields {
   const { replicas = 1, s3, retention } = props;
   const htpasswd = { key: layout.HTPASSWD_KEY, path: layout.HTPASSWD_KEY };
-  const volumes = [
-    { name: 'config', at: layout.CONFIG_DIR, readOnly: true, source: { configMap: { name: names.config } } },
-    {
-      name: 'auth',
-      at: layout.AUTH_DIR,
-      readOnly: true,
-      source: { secret: { secretName: names.authSecret, items: [htpasswd] } },
-    },
-    ...(s3
-      ? []
-      : [{ name: 'data', at: layout.DATA_DIR, source: { persistentVolumeClaim: { claimName: names.claim } } }]),
-    { name: 'scratch', at: layout.SCRATCH_DIR, source: { emptyDir: {} } },
-    ...(retention
-      ? [
-          {
-            name: 'retention',
-            at: layout.RETENTION_DIR,
-            readOnly: true,
-            source: { configMap: { name: names.retention } },
-          },
-        ]
-      : []),
-  ];
-  const volumeMounts = volumes.map((volume) => ({
-    name: volume.name,
-    mountPath: volume.at,
-    readOnly: 'readOnly' in volume || undefined,
-  }));
+  const volumes: Fields[] = [];
+  const volumeMounts: Fields[] = [];
+  const mount = (name: string, mountPath: string, source: Fields, readOnly?: true): void => {
+    volumes.push({ name, ...source });
+    volumeMounts.push({ name, mountPath, readOnly });
+  };
+  mount('config', layout.CONFIG_DIR, { configMap: { name: names.config } }, true);
+  mount('auth', layout.AUTH_DIR, { secret: { secretName: names.authSecret, items: [htpasswd] } }, true);
+  if (!s3) mount('data', layout.DATA_DIR, { persistentVolumeClaim: { claimName: names.claim } });
+  mount('scratch', layout.SCRATCH_DIR, { emptyDir: {} });
+  if (retention) mount('retention', layout.RETENTION_DIR, { configMap: { name: names.retention } }, true);
   return {
     ...placementOf(props),
     serviceAccountName: props.serviceAccount,
@@ -123,7 +89,7 @@ function podOf(owner: Owner, props: RegistryProps, names: Names): Fields {
       { ...containerOf(owner, props, names), volumeMounts },
       { ...gateOf(props), volumeMounts: volumeMounts.filter(({ name }) => name === 'config' || name === 'scratch') },
     ],
-    volumes: volumes.map(({ name, source }) => ({ name, ...source })),
+    volumes,
   };
 }
 

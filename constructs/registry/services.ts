@@ -2,7 +2,7 @@ import type { Fields } from '../../base/manifest';
 import { Resource } from '../core/resource';
 import { addServiceMonitor } from '../workloads/companions';
 import { METRICS_PORT, PEER_PORT, PORT } from './layout';
-import type { Names, Owner } from './names';
+import { addObject, type Names, type Owner } from './names';
 import type { RegistryMetrics } from './props';
 
 export function addMainService(owner: Owner, names: Names, nodePort?: number): Resource {
@@ -45,10 +45,5 @@ export function addPeerServices(owner: Owner, { statefulSet, selector }: Names, 
 }
 
 function addService(owner: Owner, id: string, name: string, labels: Names['selector'], spec: Fields): Resource {
-  return new Resource(owner, id, {
-    apiVersion: 'v1',
-    kind: 'Service',
-    metadata: { name, namespace: owner.namespace, labels },
-    spec,
-  });
+  return addObject(owner, id, 'Service', name, { spec }, labels);
 }

@@ -6,8 +6,9 @@ import { hasReference } from '../../synth/secrets/references';
 import * as is from '../../tree/props';
 import { COMMON_PROPS } from '../core/unit';
 import { EXPOSE } from '../routes/options';
-import { Credential, CREDENTIAL_PROPS } from '../secrets/credential';
+import { CREDENTIAL, CREDENTIAL_PROPS } from '../secrets/credential';
 import { LABELS, PLACEMENT_PROPS } from '../workloads/placement';
+import { FALSE } from '../workloads/probes';
 import { COMPUTE_RESOURCES } from '../workloads/resources';
 import type {
   RegistryCache,
@@ -35,7 +36,6 @@ function isOrigin(text: string): boolean {
   return /^https?:\/\/[^\s/@?#]+\/?$/.test(text) && URL.canParse(text);
 }
 
-const CREDENTIAL = is.satisfying('a Credential', (value) => value instanceof Credential);
 const USERNAME = is.textThat("a user's name with no ':' or space", (name) => /^[^\s:#][^\s:]{0,127}$/.test(name));
 const ORIGIN = is.textThat("a URL such as 'https://host.example.com', with no path or password", isOrigin);
 const SPAN = is.satisfying(
@@ -86,10 +86,7 @@ const LIMITS: is.Shape<RetentionLimits> = {
 export const SERVER_PROPS: is.Shape<RegistryServerProps> = {
   ...PLACEMENT_PROPS,
   expose: EXPOSE,
-  nodePort: is.either(
-    is.nodePort,
-    is.satisfying('false', (value) => value === false),
-  ),
+  nodePort: is.either(is.nodePort, FALSE),
   users: is.listOf(is.either(USERNAME, USER)),
   image: is.textThat("an image such as 'registry:3'", (image) => parseImage(image) !== undefined),
   replicas: is.integer(1, 100),

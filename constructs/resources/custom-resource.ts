@@ -2,11 +2,12 @@ import type { Construct } from 'constructs';
 import { fieldsAt, type Manifest, valueAt } from '../../base/manifest';
 import { readObjects } from '../../readers/manifests';
 import { type Readiness, READINESS_SHAPE } from '../../synth/readiness/rule';
-import { attempt, report } from '../../tree/faults';
+import { attempt } from '../../tree/faults';
 import { inPass } from '../../tree/passes';
 import * as is from '../../tree/props';
 import { setTraits } from '../../tree/traits';
 import { projectDirOf } from '../core/platform';
+import { refuseProp } from '../core/refuse';
 import { IMPORT_PROPS, type Imported, Importer, type ImportProps } from '../imported/importer';
 import { API_VERSION, KIND, readyWhen } from './readiness-rule';
 
@@ -76,7 +77,7 @@ export class CustomResource extends Importer<CustomResourceProps> {
     super(scope, id, props, SHAPE);
     if ((props?.manifest === undefined) === (props?.path === undefined)) {
       const cause = props?.path === undefined ? 'neither manifest nor path is set' : 'both manifest and path are set';
-      report(this, { rule: 'invalid-prop', cause, fix: 'set exactly one of the two' });
+      refuseProp(this, cause, 'set exactly one of the two');
     }
     inPass('read', this, () => this.build());
   }
@@ -87,7 +88,7 @@ export class CustomResource extends Importer<CustomResourceProps> {
     const adopted = [...this.adopt(objects).keys()];
     if (objects && adopted.length !== 1) {
       const fix = 'pick one with include, or use Manifests and a ReadinessRule';
-      report(this, { rule: 'invalid-prop', cause: `'${path ?? 'manifest'}' gives ${adopted.length} objects`, fix });
+      refuseProp(this, `'${path ?? 'manifest'}' gives ${adopted.length} objects`, fix);
     }
     for (const resource of adopted) {
       // The user wrote it, so a doubt about it is an error. A status is the controller's to write.

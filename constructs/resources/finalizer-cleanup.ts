@@ -12,6 +12,7 @@ import { Resource } from '../core/resource';
 import { COMMON_PROPS, type CommonProps } from '../core/unit';
 import { resourcesOf } from '../workloads/resources';
 import { containerSecurity, podSecurity } from '../workloads/security';
+import { addAccount } from './account';
 import { kubectlImage, SHELL_IMAGE } from './images';
 import { expectNamespace } from './own-unit';
 
@@ -96,21 +97,8 @@ export class FinalizerCleanup extends BuiltInComponent<FinalizerCleanupProps> {
     expectNamespace(this, props, 'the stuck objects');
     const metadata = { name: shorten(`${this.name}-cleanup`), namespace: this.namespace };
     const [plural, ...group] = resource.split('.');
-    const apiGroup = 'rbac.authorization.k8s.io';
-    new Resource(this, 'account', { apiVersion: 'v1', kind: 'ServiceAccount', metadata });
-    new Resource(this, 'role', {
-      apiVersion: `${apiGroup}/v1`,
-      kind: 'Role',
-      metadata,
-      rules: [{ apiGroups: [group.join('.')], resources: [plural], verbs: ['get', 'list', 'patch', 'delete'] }],
-    });
-    new Resource(this, 'binding', {
-      apiVersion: `${apiGroup}/v1`,
-      kind: 'RoleBinding',
-      metadata,
-      roleRef: { apiGroup, kind: 'Role', name: metadata.name },
-      subjects: [{ kind: 'ServiceAccount', ...metadata }],
-    });
+    const rules = [{ apiGroups: [group.join('.')], resources: [plural], verbs: ['get', 'list', 'patch', 'delete'] }];
+    addAccount(this, metadata, 'Role', rules);
     const graceSeconds = secondsOf(this.props.grace) ?? 30;
     const select = [...new Set(states)]
       .map((state) => `{range .items[?(@.${field}=="${state}")]}{.metadata.name}/{.metadata.uid}{"\\n"}{end}`)

@@ -9,6 +9,7 @@ import { declare } from '../../tree/topics';
 import { clusterOf } from '../core/cluster';
 import { freeId } from '../core/ids';
 import { platformOf } from '../core/platform';
+import { refusing } from '../core/refuse';
 
 export const API_VERSION = is.textThat("'group/version', such as 'cert-manager.io/v1'", (api) =>
   /^([a-z0-9][a-z0-9.-]*\/)?v\d[a-z0-9]*$/.test(api),
@@ -66,7 +67,7 @@ export function readyWhen<T extends Construct>(object: T, readiness: Readiness):
   if (!Construct.isConstruct(object)) {
     throw new SlipwayError('the first argument of readyWhen is not a construct', 'pass the ApiObject that it is for');
   }
-  const complain: is.Complain = (cause, fix) => report(object, { rule: 'invalid-prop', cause, fix });
+  const complain = refusing(object);
   const target = ApiObject.isApiObject(object) ? object : object.node.defaultChild;
   if (!target || !ApiObject.isApiObject(target)) {
     const fix = "pass an ApiObject, set a CustomResource's readiness prop, or use a ReadinessRule";

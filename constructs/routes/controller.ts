@@ -24,11 +24,8 @@ export function chooseController(context: RouteContext, at: IConstruct): Control
   const driver = CONTROLLERS[name];
   const usual = { ...routingOf(at), gateway: inheritedProp(at, 'gateway') };
   const { internal, internalIngress: inside } = usual;
-  const {
-    ingressClass = usual.ingressClass,
-    listeners = usual.listeners,
-    gateway = usual.gateway,
-  } = (internal && inside) || {};
+  const own = (internal && inside) || {};
+  const { ingressClass = usual.ingressClass, listeners = usual.listeners, gateway = usual.gateway } = own;
   const choice: ControllerChoice = {
     ...usual,
     name,

@@ -11,11 +11,11 @@ import { setState } from '../../tree/state';
 import { declare } from '../../tree/topics';
 import { BuiltInComponent } from '../core/built-in';
 import { inheritedProp } from '../core/inherited';
+import { refusing } from '../core/refuse';
 import { Resource } from '../core/resource';
 import { classOf, routingOf } from '../core/routing';
 import { COMMON_PROPS, type CommonProps } from '../core/unit';
 import { contextOf } from './context';
-import { refusing } from './refuse';
 
 export interface GatewayProps extends CommonProps {
   /**
@@ -68,12 +68,8 @@ export class Gateway extends BuiltInComponent<GatewayProps> {
     ];
     const { name, namespace } = this;
     const spec = { gatewayClassName: gatewayClassName ?? 'unknown', listeners };
-    const gateway = new Resource(this, name, {
-      apiVersion: GATEWAY_API,
-      kind: 'Gateway',
-      metadata: { name, namespace },
-      spec,
-    });
+    const metadata = { name, namespace };
+    const gateway = new Resource(this, name, { apiVersion: GATEWAY_API, kind: 'Gateway', metadata, spec });
     setState(gateway, HTTPS_PORT, ports.https);
     declare(this, PROVIDED_APIS, GATEWAY_API);
     if (!defaultSecret) return;

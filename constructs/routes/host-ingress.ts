@@ -1,7 +1,7 @@
-// One Ingress whose hosts each lead to a port of one Service, and each have a certificate of their own.
 import type { ApiObject } from 'cdk8s';
 import type { Construct } from 'constructs';
-import { addTo } from '../../base/collections';
+// One Ingress whose hosts each lead to a port of one Service, and each have a certificate of their own.
+import { groupBy } from '../../base/collections';
 import { compareText, shorten, shortHash } from '../../base/names';
 import { CONTROLLERS } from '../../synth/routes/controllers';
 import { insteadOf } from '../../synth/routes/driver';
@@ -66,9 +66,8 @@ function secretFor(host: string): string {
 
 function routeEachPort(at: Construct, routing: HostRouting, entries: readonly (readonly [string, number])[]): void {
   const { name, namespace, service, annotations } = routing;
-  const hostsByPort = new Map<number, string[]>();
-  for (const [host, port] of entries) addTo(hostsByPort, port, host);
-  for (const [port, hosts] of hostsByPort) {
+  for (const [port, group] of groupBy(entries, ([, port]) => port)) {
+    const hosts = group.map(([host]) => host);
     new Route(at, `port${port}`, { name: shorten(`${name}-${port}`), namespace, service, port, hosts, annotations });
   }
 }

@@ -10,12 +10,12 @@ import * as is from '../../tree/props';
 import { declare } from '../../tree/topics';
 import { setTraits } from '../../tree/traits';
 import { BuiltInComponent } from '../core/built-in';
+import { isSound, refuseProp, refusing } from '../core/refuse';
 import { Resource } from '../core/resource';
 import { COMMON_PROPS, type CommonProps } from '../core/unit';
 import { CERT_MANAGER_API as apiVersion } from './certificates';
 import { contextOf } from './context';
 import { chooseController } from './controller';
-import { isSound, refusing } from './refuse';
 
 export interface AcmeOptions {
   /** @default - an account with no contact */
@@ -69,7 +69,7 @@ export class Issuer extends BuiltInComponent<IssuerProps> {
     else if (ca && !acme)
       this.write(this.name, { ca: { secretName: ca === true ? this.makeCa() : this.assumeCa(ca.secret) } });
     else if (isSound(this)) {
-      refusing(this, 'invalid-prop')(`it has ${ca ? 'both acme and' : 'neither acme nor'} ca`, 'set one of the two');
+      refuseProp(this, `it has ${ca ? 'both acme and' : 'neither acme nor'} ca`, 'set one of the two');
     }
   }
 

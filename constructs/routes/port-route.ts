@@ -14,11 +14,11 @@ import * as is from '../../tree/props';
 import { ensureState, stateKey } from '../../tree/state';
 import { BuiltInComponent } from '../core/built-in';
 import { controllerOf, flavorOf, inheritedProp } from '../core/inherited';
+import { isSound, refusing } from '../core/refuse';
 import { COMMON_PROPS, type CommonProps } from '../core/unit';
 import { contextOf } from './context';
 import { assumeController, chooseController } from './controller';
 import { RANGES, SERVICE, SERVICE_PORT, type ServiceRef } from './options';
-import { isSound, refusing } from './refuse';
 import { besideService } from './route';
 import { findBackend } from './services';
 
@@ -88,12 +88,8 @@ export class PortRoute extends BuiltInComponent<PortRouteProps> {
       const internal = inheritedProp(this, 'internal');
       const via = this.props.via ?? (internal ? 'LoadBalancer' : this.usualWay());
       if (internal && (via !== 'LoadBalancer' || !flavorOf(this).routing.service)) {
-        const fix = 'set internal: false, and use allowFrom';
-        return report(this, {
-          rule: 'route-protection',
-          cause: "only a cloud's LoadBalancer keeps a port internal",
-          fix,
-        });
+        const cause = "only a cloud's LoadBalancer keeps a port internal";
+        return report(this, { rule: 'route-protection', cause, fix: 'set internal: false, and use allowFrom' });
       }
       if (target && via === 'controller') this.throughController(context, target);
       else if (target && via !== 'controller') this.throughService(context, target, via);

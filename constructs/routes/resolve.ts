@@ -1,4 +1,3 @@
-// From a Route's props to its plan.
 import type { Construct, IConstruct } from 'constructs';
 import { secondsOf } from '../../base/duration';
 import { shorten } from '../../base/names';
@@ -11,6 +10,8 @@ import { asRange } from '../../synth/routes/ranges';
 import { getState, stateKey } from '../../tree/state';
 import { declare } from '../../tree/topics';
 import { inheritedProp } from '../core/inherited';
+// From a Route's props to its plan.
+import { refuseProp, refusing } from '../core/refuse';
 import { chooseController } from './controller';
 import {
   type Backend,
@@ -20,7 +21,6 @@ import {
   type RoutePath,
   type TrafficOptions,
 } from './options';
-import { refusing } from './refuse';
 import { findBackend, findTarget, namespaceBeside } from './services';
 
 export interface Request extends ExposeOptions, Backend {
@@ -60,10 +60,7 @@ export function resolve(context: RouteContext, given: Request): Plan | undefined
   const auth = request.auth && authOf(context, request, request.auth);
   if (!controller || !rules.every((rule) => rule !== undefined) || (request.auth && !auth)) return undefined;
   if (auth && !rules.some((rule) => rule.authenticated)) {
-    return refusing(at, 'invalid-prop')(
-      'auth protects nothing, since every path is public',
-      "add '/' to paths, or remove auth",
-    );
+    return refuseProp(at, 'auth protects nothing, since every path is public', "add '/' to paths, or remove auth");
   }
   const size = request.maxBodySize ?? defaults.maxBodySize ?? (protocol === 'grpc' ? 'unlimited' : undefined);
   const timeout = request.timeout ?? defaults.timeout;
@@ -89,7 +86,7 @@ export function resolve(context: RouteContext, given: Request): Plan | undefined
 function ruleOf(context: RouteContext, request: Request, given: RoutePath): Rule | undefined {
   const { at, namespace } = request;
   const { exact = false, split = [{ weight: 100 }], byHeader = [] } = given;
-  const fail = refusing(at, 'invalid-prop');
+  const fail = refusing(at);
   const find = (backend: Backend): Target | undefined => {
     // A port belongs to the Service that it is named with, or to the next one outwards.
     const levels = [backend, given, request];
@@ -136,7 +133,7 @@ export function tlsOf({ at, name }: Pick<Request, 'at' | 'name'>): Tls | undefin
 }
 
 function authOf(context: RouteContext, { at, namespace: own }: Request, given: ForwardAuth): Auth | undefined {
-  const fail = refusing(at, 'invalid-prop');
+  const fail = refusing(at);
   const preset = given.preset && PRESETS[given.preset];
   const { service, port, path, namespace = own, signInPath = preset?.signInPath } = given;
   const callbackPath = given.callbackPath ? asPrefix(given.callbackPath) : preset?.callbackPath;

@@ -10,6 +10,7 @@ import { setState } from '../../tree/state';
 import { declare } from '../../tree/topics';
 import { BuiltInComponent } from '../core/built-in';
 import { inheritedProp } from '../core/inherited';
+import { isSound } from '../core/refuse';
 import { COMMON_PROPS, type CommonProps } from '../core/unit';
 import { compileLater } from './compile';
 import { namespaceOf } from './context';
@@ -22,7 +23,6 @@ import {
   type ServiceRef,
   type TrafficOptions,
 } from './options';
-import { isSound } from './refuse';
 import { TRAFFIC_DEFAULTS } from './resolve';
 
 export interface RouteProps extends ExposeOptions, CommonProps {

@@ -1,4 +1,3 @@
-// Finds the Service and the port that a route names.
 import type { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { type Fields, listAt, textAt } from '../../base/manifest';
@@ -10,9 +9,10 @@ import { inPass } from '../../tree/passes';
 import { pathOf } from '../../tree/paths';
 import { getState, setState, stateKey } from '../../tree/state';
 import { clusterOf } from '../core/cluster';
+// Finds the Service and the port that a route names.
+import { type Refuse, refusing } from '../core/refuse';
 import { namespaceOf } from './context';
 import type { ServiceRef } from './options';
-import { type Refuse, refusing } from './refuse';
 
 export interface Wanted {
   readonly service: ServiceRef;

@@ -8,6 +8,7 @@ import * as is from '../../tree/props';
 import { declare } from '../../tree/topics';
 import { clusterOf } from '../core/cluster';
 import { freeId, nameFromId } from '../core/ids';
+import { refuseProp } from '../core/refuse';
 
 export interface CredentialProps {
   /**
@@ -31,6 +32,8 @@ export interface CredentialProps {
    */
   readonly remoteKey?: string | RemoteKey;
 }
+
+export const CREDENTIAL = is.satisfying('a Credential', (value) => value instanceof Credential);
 
 export const CREDENTIAL_PROPS: is.Shape<CredentialProps> = {
   given: is.flag,
@@ -61,7 +64,7 @@ export class Credential extends Construct {
     const remote = typeof remoteKey === 'string' ? { key: remoteKey } : remoteKey;
     declare(this, VALUES, { name: this.name, origin: given ? 'given' : 'generated', setOnce, length, remote });
     if (given && length !== undefined) {
-      report(this, { rule: 'invalid-prop', cause: 'length is set, but the value is given', fix: 'remove one of them' });
+      refuseProp(this, 'length is set, but the value is given', 'remove one of them');
     }
     if (!cluster) {
       report(this, {

@@ -1,9 +1,9 @@
 import type { Construct } from 'constructs';
 import type { Fields } from '../../base/manifest';
 import { isDnsSubdomain } from '../../base/names';
-import { report } from '../../tree/faults';
 import * as is from '../../tree/props';
 import { BuiltInComponent } from '../core/built-in';
+import { refuseProp } from '../core/refuse';
 import { Resource } from '../core/resource';
 import { COMMON_PROPS, type CommonProps } from '../core/unit';
 import { majorName, sanitize, TINY_API, TINY_NAMING, TINY_PREFIX, type TinyNaming } from './naming';
@@ -101,12 +101,14 @@ export class TinyModule extends BuiltInComponent<TinyModuleProps> {
     this.add('TinyModule', name, { image: `${module}:${version}` });
     if (exampleNodes.length === 0) return;
     if (naming !== 'original') {
-      this.complain(
+      refuseProp(
+        this,
         "exampleNodes is set, but with naming 'current' a module lists its components itself",
         'remove exampleNodes',
       );
     } else if (this.major.length > 63 || !/^[a-z\d]([\w.-]{0,61}[a-z\d])?$/i.test(version)) {
-      this.complain(
+      refuseProp(
+        this,
         `${this.major} and ${version} must each do as a label's value`,
         'keep each to 63 characters, with a letter or digit at both ends',
       );
@@ -141,12 +143,13 @@ export class TinyModule extends BuiltInComponent<TinyModuleProps> {
 
   private add(kind: string, name: string, spec: Fields, labels?: Record<string, string>): void {
     if (!isDnsSubdomain(name)) {
-      this.complain(
+      refuseProp(
+        this,
         `the ${kind} would be named '${name}', which is not valid`,
         'start and end module and component names with a letter or digit',
       );
     } else if (this.node.tryFindChild(name)) {
-      this.complain(`two example nodes would be named ${name}`, 'list each component once');
+      refuseProp(this, `two example nodes would be named ${name}`, 'list each component once');
     } else {
       new Resource(this, name, {
         apiVersion: TINY_API,
@@ -155,9 +158,5 @@ export class TinyModule extends BuiltInComponent<TinyModuleProps> {
         spec,
       });
     }
-  }
-
-  private complain(cause: string, fix: string): void {
-    report(this, { rule: 'invalid-prop', cause, fix });
   }
 }

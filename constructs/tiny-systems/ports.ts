@@ -9,6 +9,7 @@ import { inPass } from '../../tree/passes';
 import * as is from '../../tree/props';
 import { declare } from '../../tree/topics';
 import { BuiltInComponent } from '../core/built-in';
+import { refusing } from '../core/refuse';
 import { Resource } from '../core/resource';
 import { COMMON_PROPS, type CommonProps } from '../core/unit';
 import { contextOf, namespaceOf } from '../routes/context';
@@ -73,7 +74,7 @@ const EXPOSE_PORT = is.required(
  */
 export class ModulePorts extends BuiltInComponent<ModulePortsProps> {
   private readonly portByHost = new Map<string, number>();
-  private readonly complain: is.Complain = (cause, fix) => report(this, { rule: 'invalid-prop', cause, fix });
+  private readonly complain = refusing(this);
   private stale = false;
 
   constructor(scope: Construct, id: string, props: ModulePortsProps = {}) {

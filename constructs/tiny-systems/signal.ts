@@ -2,10 +2,10 @@ import type { Construct } from 'constructs';
 import type { Fields } from '../../base/manifest';
 import { shorten, slug } from '../../base/names';
 import { gitOpsDriver } from '../../synth/gitops/drivers';
-import { report } from '../../tree/faults';
 import * as is from '../../tree/props';
 import { BuiltInComponent } from '../core/built-in';
 import { clusterOf } from '../core/cluster';
+import { refuseProp } from '../core/refuse';
 import { Resource } from '../core/resource';
 import { COMMON_PROPS, type CommonProps } from '../core/unit';
 import { kubectlImage } from '../resources/images';
@@ -64,7 +64,7 @@ export class TinySignal extends BuiltInComponent<TinySignalProps> {
     const cluster = clusterOf(this);
     if (cluster && !gitOpsDriver(cluster._settings).runsHooks) {
       const cause = "send is 'every-sync', but only Argo CD has hooks";
-      return report(this, { rule: 'invalid-prop', cause, fix: "set send to 'once'" });
+      return refuseProp(this, cause, "set send to 'once'");
     }
     const annotations = {
       'argocd.argoproj.io/hook': 'PostSync',

@@ -1,9 +1,9 @@
-// A workload's service account, and what it may do.
 import type { Construct } from 'constructs';
 import type { Fields } from '../../base/manifest';
 import { shorten } from '../../base/names';
-import { report } from '../../tree/faults';
 import * as is from '../../tree/props';
+// A workload's service account, and what it may do.
+import { refuseProp } from '../core/refuse';
 import { Resource } from '../core/resource';
 import { metadataOf, type Subject } from './companions';
 import { type NamedObject, objectOfKind, type ObjectRef, objectRef, use } from './objects';
@@ -82,11 +82,7 @@ export function addAccess(scope: Construct, subject: Subject, props: AccessProps
     bind(`${kind}Binding`, metadata, { kind, name: metadata.name });
   };
   if (clusterRules.length > 0 && !namespace) {
-    report(scope, {
-      rule: 'invalid-prop',
-      cause: 'clusterRules need a namespace for the account',
-      fix: 'set namespace',
-    });
+    refuseProp(scope, 'clusterRules need a namespace for the account', 'set namespace');
   }
   grant('Role', { name, namespace }, rules);
   grant('ClusterRole', { name: `${namespace}.${name}` }, clusterRules);

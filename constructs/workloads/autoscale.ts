@@ -1,7 +1,7 @@
 import type { Construct } from 'constructs';
 import type { Fields } from '../../base/manifest';
-import { report } from '../../tree/faults';
 import * as is from '../../tree/props';
+import { refuseProp } from '../core/refuse';
 import { Resource } from '../core/resource';
 import { metadataOf, type Subject } from './companions';
 import { type ComputeResources, type PlusResources, resourcesOf } from './resources';
@@ -47,7 +47,7 @@ export function addAutoscaler(
 ): void {
   const { min = 1, max, memory, metrics = [], cpu = memory || metrics.length > 0 ? undefined : 80 } = given;
   if (min > max) {
-    report(scope, { rule: 'invalid-prop', cause: `autoscale.min (${min}) is above max (${max})`, fix: 'raise max' });
+    refuseProp(scope, `autoscale.min (${min}) is above max (${max})`, 'raise max');
   }
   const { requests, limits } = resourcesOf(resources, {});
   const isAssumed = !subject.isBare && (requests?.cpu ?? limits?.cpu) === undefined;

@@ -1,11 +1,11 @@
-// Objects that go with a set of pods.
 import type { Duration } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { secondsOf } from '../../base/duration';
 import type { Metadata } from '../../base/manifest';
-import { report } from '../../tree/faults';
 import * as is from '../../tree/props';
 import { setTraits } from '../../tree/traits';
+// Objects that go with a set of pods.
+import { refuseProp } from '../core/refuse';
 import { Resource } from '../core/resource';
 import { type Labels, LABELS } from './placement';
 
@@ -47,7 +47,7 @@ export function addDisruptionBudget(
 ): Resource {
   if (minAvailable !== undefined && maxUnavailable !== undefined) {
     const cause = 'disruptionBudget has both minAvailable and maxUnavailable';
-    report(scope, { rule: 'invalid-prop', cause, fix: 'keep one of the two' });
+    refuseProp(scope, cause, 'keep one of the two');
   }
   const bound = minAvailable === undefined ? { maxUnavailable: maxUnavailable ?? 1 } : { minAvailable };
   return new Resource(scope, 'disruption-budget', {

@@ -65,6 +65,8 @@ export interface SidecarProps extends HelperProps, ListenerProps {}
 /** Containers by name. A cdk8s-plus `Container` will do too. */
 export type Containers<P> = Readonly<Record<string, P | PlusPart | undefined>>;
 
+const BYTES = is.satisfying('a Buffer', (value) => value instanceof Uint8Array);
+
 export const PROCESS_PROPS: is.Shape<ProcessProps> = {
   ...CONTAINER_SECURITY_PROPS,
   command: is.listOf(POD_TEXT),
@@ -72,15 +74,7 @@ export const PROCESS_PROPS: is.Shape<ProcessProps> = {
   workingDir: is.text,
   env: ENV,
   envFrom: ENV_SOURCES,
-  files: is.mapOf(
-    is.required(
-      is.either(
-        is.anyText,
-        is.satisfying('a Buffer', (value) => value instanceof Uint8Array),
-      ),
-    ),
-    ABSOLUTE_PATH,
-  ),
+  files: is.mapOf(is.required(is.either(is.anyText, BYTES)), ABSOLUTE_PATH),
   resources: is.either(PLUS_RESOURCES, COMPUTE_RESOURCES),
   imagePullPolicy: is.oneOf(['Always', 'IfNotPresent', 'Never']),
   mounts: MOUNTS,

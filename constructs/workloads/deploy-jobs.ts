@@ -28,20 +28,12 @@ export function addDeployJobs(
 ): void {
   entriesOf(jobs).forEach(([id, props], weight) => {
     const scope = new Construct(owner, `${phase}-${id}`);
-    const subject = subjectOf(
-      { name: shorten(`${app.name}-${id}`), namespace: app.namespace },
-      { defaults: !app.isBare },
-    );
+    const name = shorten(`${app.name}-${id}`);
+    const subject = subjectOf({ name, namespace: app.namespace }, { defaults: !app.isBare });
     const template = pod.jobTemplate(scope, subject, id, props);
     if (props.image !== undefined) annotate(template, RELEASE, pod.release);
-    const job = addWorkload(
-      scope,
-      'batch/v1',
-      'Job',
-      subject,
-      { labels: subject.selector },
-      jobSpecOf(template, props, DEPLOY_DEADLINE),
-    );
+    const spec = jobSpecOf(template, props, DEPLOY_DEADLINE);
+    const job = addWorkload(scope, 'Job', subject, { labels: subject.selector }, spec);
     setTraits(job, { phase, weight });
     if (props.image !== undefined) declare(job, DEPLOYED_WITH, { kind: app.kind, name: app.name });
   });

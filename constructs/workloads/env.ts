@@ -1,8 +1,8 @@
 import type { IConstruct } from 'constructs';
 import { type Fields, isFields, valueAt } from '../../base/manifest';
 import { hasReference } from '../../synth/secrets/references';
-import { report } from '../../tree/faults';
 import * as is from '../../tree/props';
+import { refuseProp } from '../core/refuse';
 import type { Contents } from './contents';
 import {
   isPlusPart,
@@ -176,11 +176,11 @@ export class Environment {
       this.pending.delete(name);
       this.define(name, value);
     } else if (!this.variables.has(name) && !this.hasSources) {
-      report(this.scope, {
-        rule: 'invalid-prop',
-        cause: `{ env: '${name}' } names a variable that is not in env, or that needs itself`,
-        fix: 'define it in env',
-      });
+      refuseProp(
+        this.scope,
+        `{ env: '${name}' } names a variable that is not in env, or that needs itself`,
+        'define it in env',
+      );
     }
     return name;
   }
@@ -195,12 +195,10 @@ export class Environment {
     }
     if (typeof value !== 'object') return { value: escapeExpansion(String(value)) };
     if (isParts(value) || has(value, 'expand')) return { value: this.expandable(value) };
-    if (has(value, 'field'))
-      return {
-        valueFrom: {
-          fieldRef: { apiVersion: this.contents.subject.isBare ? undefined : 'v1', fieldPath: value.field },
-        },
-      };
+    if (has(value, 'field')) {
+      const apiVersion = this.contents.subject.isBare ? undefined : 'v1';
+      return { valueFrom: { fieldRef: { apiVersion, fieldPath: value.field } } };
+    }
     if (has(value, 'key')) {
       const { key, optional } = value;
       return has(value, 'secret')

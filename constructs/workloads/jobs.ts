@@ -33,14 +33,7 @@ export class Job extends BuiltInComponent<JobProps> {
     const { phase } = this.props;
     const subject = subjectOf(this, this.props);
     const { template, metadata } = new Pod(this, subject, this.props, { finishes: true });
-    const job = addWorkload(
-      this,
-      'batch/v1',
-      'Job',
-      subject,
-      metadata,
-      jobSpecOf(template, this.props, DEPLOY_DEADLINE),
-    );
+    const job = addWorkload(this, 'Job', subject, metadata, jobSpecOf(template, this.props, DEPLOY_DEADLINE));
     if (phase) setTraits(job, { phase });
   }
 }
@@ -84,7 +77,7 @@ export class CronJob extends BuiltInComponent<CronJobProps> {
     const { schedule = '@daily', timeZone, concurrency, suspend } = this.props;
     const subject = subjectOf(this, this.props);
     const { template, metadata } = new Pod(this, subject, this.props, { finishes: true });
-    addWorkload(this, 'batch/v1', 'CronJob', subject, metadata, {
+    addWorkload(this, 'CronJob', subject, metadata, {
       schedule,
       timeZone,
       suspend,

@@ -3,8 +3,8 @@ import { secondsOf } from '../../base/duration';
 import { type Fields, fieldsAt, listAt, textAt, valueAt } from '../../base/manifest';
 import { shorten, shortHash } from '../../base/names';
 import { CONFIG_HASH, configHashOf } from '../../synth/workloads/restart';
-import { report } from '../../tree/faults';
 import { clusterOf } from '../core/cluster';
+import { refuseProp } from '../core/refuse';
 import { Resource } from '../core/resource';
 import { imagePullSecrets } from '../images/pull-secret';
 import { addAccess } from './access';
@@ -15,7 +15,7 @@ import { Environment, envSourceOf } from './env';
 import { isPlusPart, type PlusPart, renderPlus, use, type User } from './objects';
 import { type Labels, placementOf } from './placement';
 import type { PodProps } from './pod-props';
-import { addPort, entriesOf, type NamedPort, namedPorts } from './ports';
+import { addPort, containerPortOf, entriesOf, type NamedPort, namedPorts } from './ports';
 import { probesOf } from './probes';
 import { checkMemoryLimit, givenResources, resourcesOf } from './resources';
 import { containerSecurity, givenContainerSecurity, givenPodSecurity, podSecurity } from './security';
@@ -82,14 +82,9 @@ export class Pod {
     const containers = [this.main.json];
     if (!options.finishes) containers.push(...sidecars);
     else if (sidecars.length > 0) initContainers.push(...this.asNative(sidecars));
+    const listening = this.ports.map(({ port }) => port);
     this.common = {
-      securityContext: isBare
-        ? givenPodSecurity(props)
-        : podSecurity(
-            scope,
-            props,
-            this.ports.map(({ port }) => port),
-          ),
+      securityContext: isBare ? givenPodSecurity(props) : podSecurity(scope, props, listening),
       hostNetwork: props.hostNetwork,
       // On the node's network, the cluster's names would not resolve.
       dnsPolicy: props.hostNetwork && !isBare ? 'ClusterFirstWithHostNet' : undefined,
@@ -116,7 +111,11 @@ export class Pod {
     const { json } = this.helper(name, props, contents, this.main.mounts.filter(hasNoClaim));
     for (const volume of mountsOf(props.mounts).map((mount) => mount.name)) {
       if (!this.claimTemplates.some((claim) => textAt(claim, 'metadata', 'name') === volume)) continue;
-      this.complain(`the job ${name} mounts ${volume}, of which each replica has its own`, 'use an init container');
+      refuseProp(
+        this.scope,
+        `the job ${name} mounts ${volume}, of which each replica has its own`,
+        'use an init container',
+      );
     }
     return this.templateOf(subject.selector, [], [json], [this.contents, contents]);
   }
@@ -161,7 +160,8 @@ export class Pod {
     checkVolume(scope, name, volume);
     // Data that was meant for it would go to the container's own disk.
     if (!volume.path && !subject.isBare && !this.isInMounts(name))
-      this.complain(
+      refuseProp(
+        this.scope,
         `volumes.${name}.path is missing`,
         'set it to where the container sees the volume, or name it in mounts',
       );
@@ -209,7 +209,11 @@ export class Pod {
   private ownMounts(container: string, { mounts }: SidecarProps): Mount[] {
     return mountsOf(mounts).filter(({ name }) => {
       if (this.props.volumes?.[name]) return true;
-      this.complain(`${container} mounts '${name}', which is not in volumes`, 'add it to volumes, or correct the name');
+      refuseProp(
+        this.scope,
+        `${container} mounts '${name}', which is not in volumes`,
+        'add it to volumes, or correct the name',
+      );
       return false;
     });
   }
@@ -218,14 +222,8 @@ export class Pod {
     const own = this.ownMounts(name, props);
     if (props.image !== undefined) return this.build(name, props, contents, own);
     const { image, workingDir, resources, imagePullPolicy, readOnlyRoot } = this.props;
-    const merged = {
-      workingDir,
-      resources,
-      imagePullPolicy,
-      readOnlyRoot,
-      ...Object.fromEntries(entriesOf<unknown>({ ...props })),
-      image,
-    };
+    const given = Object.fromEntries(entriesOf<unknown>({ ...props }));
+    const merged = { workingDir, resources, imagePullPolicy, readOnlyRoot, ...given, image };
     const taken = new Set<unknown>([...own.map(({ mountPath }) => mountPath), ...Object.keys(props.files ?? {})]);
     const mounts = [...inheritable.filter(({ mountPath }) => !taken.has(mountPath)), ...own];
     return this.build(name, merged, contents, mounts, this.main);
@@ -238,12 +236,11 @@ export class Pod {
     const env = new Environment(scope, contents, props.env, envFrom.length > 0);
     if (base) env.inherit(base.env);
     const byPath = new Map<string, Fields>();
-    for (const mount of [
-      ...volumes,
-      ...entriesOf(props.files).map(([path, content]) => contents.addFile(path, content)),
-    ]) {
+    const files = entriesOf(props.files).map(([path, content]) => contents.addFile(path, content));
+    for (const mount of [...volumes, ...files]) {
       const path = String(mount.mountPath);
-      if (byPath.has(path)) this.complain(`${name} has two volumes or files at ${path}`, 'give each its own path');
+      if (byPath.has(path))
+        refuseProp(this.scope, `${name} has two volumes or files at ${path}`, 'give each its own path');
       byPath.set(path, mount);
     }
     const mounts = [...byPath.values()];
@@ -261,15 +258,7 @@ export class Pod {
       workingDir: props.workingDir,
       env: env.toJson(),
       envFrom: envFrom.length > 0 ? envFrom : undefined,
-      ports:
-        ports.length > 0
-          ? ports.map(({ name, isUnnamed, port, protocol, hostPort }) => ({
-              name: isUnnamed ? undefined : name,
-              containerPort: port,
-              protocol,
-              hostPort,
-            }))
-          : undefined,
+      ports: ports.length > 0 ? ports.map(containerPortOf) : undefined,
       lifecycle: lifecycleOf(props),
       resources,
       securityContext: isBare ? givenContainerSecurity(props) : containerSecurity(props),
@@ -307,7 +296,7 @@ export class Pod {
     const version = clusterOf(this.scope)?._settings.kubeVersion;
     if (version && Number(version.split('.')[1]) < FIRST_NATIVE_SIDECAR_MINOR) {
       const cause = `on Kubernetes ${version}, a sidecar would keep the job from ending`;
-      this.complain(cause, `remove sidecars, or use Kubernetes 1.${FIRST_NATIVE_SIDECAR_MINOR} or later`);
+      refuseProp(this.scope, cause, `remove sidecars, or use Kubernetes 1.${FIRST_NATIVE_SIDECAR_MINOR} or later`);
     }
     return sidecars.map((sidecar) => ({ ...sidecar, restartPolicy: 'Always' }));
   }
@@ -317,7 +306,7 @@ export class Pod {
     const { selector } = this.subject;
     for (const [key, value] of entriesOf(labels)) {
       if (!Object.hasOwn(selector, key) || selector[key] === value) continue;
-      this.complain(`labels.${key} differs from the selector's '${selector[key]}'`, 'remove the label');
+      refuseProp(this.scope, `labels.${key} differs from the selector's '${selector[key]}'`, 'remove the label');
     }
     return labels ? { ...labels, ...selector } : selector;
   }
@@ -325,15 +314,12 @@ export class Pod {
   private reserveName(name: string): boolean {
     const isTaken = this.containerNames.has(name);
     if (isTaken)
-      this.complain(
+      refuseProp(
+        this.scope,
         `two containers are named ${name}`,
         'rename one; the main container is named by containerName, or the id',
       );
     this.containerNames.add(name);
     return !isTaken;
-  }
-
-  private complain(cause: string, fix: string): void {
-    report(this.scope, { rule: 'invalid-prop', cause, fix });
   }
 }

@@ -1,7 +1,7 @@
 import type { Construct } from 'constructs';
 import type { Fields } from '../../base/manifest';
-import { report } from '../../tree/faults';
 import * as is from '../../tree/props';
+import { refuseProp } from '../core/refuse';
 import { Resource } from '../core/resource';
 import type { Subject } from './companions';
 
@@ -91,11 +91,11 @@ export function addPort(scope: Construct, known: NamedPort[], port: NamedPort): 
         (other.port === port.port || other.servicePort === port.servicePort)),
   );
   if (twin) {
-    report(scope, {
-      rule: 'invalid-prop',
-      cause: `the ports ${twin.name} (${twin.port}) and ${port.name} (${port.port}) share a name or a number`,
-      fix: 'give each port of the pod its own name, port and servicePort',
-    });
+    refuseProp(
+      scope,
+      `the ports ${twin.name} (${twin.port}) and ${port.name} (${port.port}) share a name or a number`,
+      'give each port of the pod its own name, port and servicePort',
+    );
   } else {
     known.push(port);
   }
@@ -146,6 +146,10 @@ export const SERVICE_OPTIONS = is.objectOf<ServiceOptions>({
   type: is.oneOf(['ClusterIP', 'NodePort', 'LoadBalancer']),
   annotations: is.mapOf(is.anyText),
 });
+
+export function containerPortOf({ name, isUnnamed, port, protocol, hostPort }: NamedPort): Fields {
+  return { name: isUnnamed ? undefined : name, containerPort: port, protocol, hostPort };
+}
 
 export function servicePortsOf(ports: readonly NamedPort[]): Fields[] {
   return ports.map(({ name, port, servicePort, protocol, appProtocol }) => ({

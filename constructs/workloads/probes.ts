@@ -2,8 +2,8 @@ import type { Duration } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { secondsOf } from '../../base/duration';
 import type { Fields } from '../../base/manifest';
-import { report } from '../../tree/faults';
 import * as is from '../../tree/props';
+import { refusing } from '../core/refuse';
 import { URL_PATH } from './companions';
 import { escapeExpansion } from './env';
 import { isPlusPart, type PlusPart, plusPart, renderPlus } from './objects';
@@ -46,9 +46,11 @@ export interface ProbeProps {
   readonly startup?: Probe;
 }
 
+export const FALSE = is.satisfying('false', (value) => value === false);
+
 const PROBE = is.either(
   URL_PATH,
-  is.satisfying('false', (value) => value === false),
+  FALSE,
   plusPart('Probe', (part) => 'probeOptions' in part),
   is.objectOf<ProbeOptions>({
     path: URL_PATH,
@@ -97,9 +99,7 @@ function probeOf(
   const options: ProbeOptions = typeof probe === 'string' ? { path: probe } : probe;
   const { path, command, grpc, headers, scheme, port: wanted } = options;
   const port = typeof wanted === 'string' ? ports.find((known) => known.name === wanted)?.port : (wanted ?? first);
-  const complain = (cause: string, fix: string): undefined => {
-    report(scope, { rule: 'invalid-prop', cause, fix });
-  };
+  const complain = refusing(scope);
   if ([path, command, grpc].filter(Boolean).length > 1) {
     return complain(`${name} has more than one of path, command and grpc`, 'keep one of them');
   }

@@ -8,6 +8,7 @@ import { NETWORK_POLICY, type NetworkPolicyOptions } from './network';
 import { type Labels, LABELS } from './placement';
 import { POD_PROPS, type PodProps } from './pod-props';
 import { SERVICE_OPTIONS, type ServiceOptions } from './ports';
+import { FALSE } from './probes';
 import { UPDATE_STRATEGY, type UpdateStrategy } from './strategy';
 
 /** Props of the workloads whose pods keep running. */
@@ -105,10 +106,7 @@ export const REPLICATED_PROPS: is.Shape<ReplicatedProps> = {
   ...RUNNING_PROPS,
   replicas: is.integer(0),
   autoscale: AUTOSCALE,
-  disruptionBudget: is.either(
-    is.satisfying('false', (value) => value === false),
-    DISRUPTION_BUDGET,
-  ),
+  disruptionBudget: is.either(FALSE, DISRUPTION_BUDGET),
   spread: is.flag,
 };
 

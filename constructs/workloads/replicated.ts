@@ -1,5 +1,4 @@
 import type { Construct } from 'constructs';
-import type { Fields } from '../../base/manifest';
 import { shorten } from '../../base/names';
 import { INITIAL_FIELDS } from '../../synth/gitops/settings';
 import { DRAINS } from '../../synth/workloads/drain';
@@ -7,6 +6,7 @@ import { report } from '../../tree/faults';
 import type * as is from '../../tree/props';
 import { declare } from '../../tree/topics';
 import { BuiltInComponent } from '../core/built-in';
+import { refuseProp } from '../core/refuse';
 import { Resource } from '../core/resource';
 import { exposeService, type Route } from '../routes/route';
 import { addAutoscaler } from './autoscale';
@@ -50,7 +50,7 @@ export abstract class Replicated extends BuiltInComponent<StatefulProps> {
     this.selector = this.subject.selector;
     const others = listedPorts(ports);
     if (port && others.some(({ name }) => name === sort.portName))
-      this.complain(`port and ports.${sort.portName} are both set`, 'keep one of the two');
+      refuseProp(this, `port and ports.${sort.portName} are both set`, 'keep one of the two');
     const description = Object.assign({}, props, {
       ports: port ? [{ name: sort.portName, port }, ...others.filter(({ name }) => name !== sort.portName)] : others,
     });
@@ -95,7 +95,8 @@ export abstract class Replicated extends BuiltInComponent<StatefulProps> {
     const { replicas, autoscale, disruptionBudget, updateStrategy } = this.props;
     const most = autoscale?.max ?? replicas ?? 1;
     const [exclusive] = pod.exclusiveVolumes;
-    if (autoscale && replicas !== undefined) this.complain('replicas and autoscale are both set', 'use autoscale.min');
+    if (autoscale && replicas !== undefined)
+      refuseProp(this, 'replicas and autoscale are both set', 'use autoscale.min');
     if (exclusive && most > 1) {
       report(this, {
         rule: 'shared-exclusive-claim',
@@ -107,17 +108,14 @@ export abstract class Replicated extends BuiltInComponent<StatefulProps> {
       pod.template.spec.topologySpreadConstraints = spreadOf(subject.selector);
     const strategy =
       kind === 'Deployment' && !isBare ? deploymentStrategy(updateStrategy, exclusive !== undefined) : updateStrategy;
-    const specific: Fields = {
+    const workload = addWorkload(this, kind, subject, pod.metadata, {
+      replicas: autoscale || kind === 'DaemonSet' ? undefined : isBare ? replicas : most,
+      selector: { matchLabels: subject.selector },
+      template: pod.template,
       serviceName,
       podManagementPolicy: this.props.podManagement,
       volumeClaimTemplates: pod.claimTemplates.length > 0 ? pod.claimTemplates : undefined,
       ...strategyOf(kind, strategy),
-    };
-    const workload = addWorkload(this, 'apps/v1', kind, subject, pod.metadata, {
-      replicas: autoscale || kind === 'DaemonSet' ? undefined : isBare ? replicas : most,
-      selector: { matchLabels: subject.selector },
-      template: pod.template,
-      ...specific,
     });
     if (drains && !isBare && !this.props.preStop && this.props.service !== false) declare(workload, DRAINS, true);
     // With no count in Git, the commit that adds the autoscaler would reset it to one.
@@ -134,7 +132,7 @@ export abstract class Replicated extends BuiltInComponent<StatefulProps> {
     if (service === false) return undefined;
     const { ports, metadata } = this.pod;
     if (ports.length === 0 && !service?.ports) {
-      if (service) this.complain('service is set, but there is no port', 'add one to ports');
+      if (service) refuseProp(this, 'service is set, but there is no port', 'add one to ports');
       return undefined;
     }
     if (!service?.name) this.requireServiceName();
@@ -167,10 +165,7 @@ export abstract class Replicated extends BuiltInComponent<StatefulProps> {
     report(this, { rule: 'invalid-id', cause, fix: 'start it with a letter' });
   }
 
-  private addRoute(
-    service: Resource | undefined,
-    first: Pick<NamedPort, 'servicePort'> | undefined,
-  ): Route | undefined {
+  private addRoute(service?: Resource, first?: Pick<NamedPort, 'servicePort'>): Route | undefined {
     const { expose } = this.props;
     if (!expose) return undefined;
     if (service && first) {
@@ -178,7 +173,7 @@ export abstract class Replicated extends BuiltInComponent<StatefulProps> {
       const labels = this.subject.isBare && this.props.labels;
       return labels ? route.patch({}, { metadata: { labels } }) : route;
     }
-    this.complain('expose is set, but there is no TCP port in a Service', 'set port, and leave service on');
+    refuseProp(this, 'expose is set, but there is no TCP port in a Service', 'set port, and leave service on');
     return undefined;
   }
 
@@ -191,11 +186,8 @@ export abstract class Replicated extends BuiltInComponent<StatefulProps> {
     const port =
       ports.find(({ name }) => name === (options.port ?? 'metrics')) ?? (options.port ? undefined : ports[0]);
     if (port) addServiceMonitor(this, this.subject, { ...options, port: port.name });
-    else this.complain(`metrics needs a TCP port${options.port ? ` named '${options.port}'` : ''}`, 'add it to ports');
+    else
+      refuseProp(this, `metrics needs a TCP port${options.port ? ` named '${options.port}'` : ''}`, 'add it to ports');
     return port?.port;
-  }
-
-  private complain(cause: string, fix: string): void {
-    report(this, { rule: 'invalid-prop', cause, fix });
   }
 }

@@ -1,8 +1,8 @@
 import { Size, SizeRoundingBehavior } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { fieldsAt, textAt } from '../../base/manifest';
-import { report } from '../../tree/faults';
 import * as is from '../../tree/props';
+import { refuseProp } from '../core/refuse';
 
 /** Quantities by resource, such as `{ cpu: '100m', memory: '256Mi' }`. */
 export type Quantities = Readonly<Record<string, string | number | undefined>>;
@@ -95,5 +95,5 @@ export function givenResources(resources: ComputeResources | PlusResources | und
 export function checkMemoryLimit(scope: IConstruct, { limits }: ComputeResources): void {
   if (!/^[1-9]\d{0,5}m?$/.test(String(limits?.memory))) return;
   const cause = `resources.limits.memory is '${limits?.memory}', which is less than a megabyte`;
-  report(scope, { rule: 'invalid-prop', cause, fix: "give it a unit, as in '512Mi'" });
+  refuseProp(scope, cause, "give it a unit, as in '512Mi'");
 }

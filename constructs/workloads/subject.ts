@@ -21,7 +21,6 @@ export function subjectOf(
 /** Makes the object that has the pod template. */
 export function addWorkload(
   scope: Construct,
-  apiVersion: string,
   kind: string,
   { name, namespace }: Subject,
   { labels, annotations }: { readonly labels?: Labels; readonly annotations?: Labels },
@@ -33,7 +32,7 @@ export function addWorkload(
     report(scope, { rule: 'invalid-id', cause, fix: 'choose a shorter id' });
   }
   const workload = new Resource(scope, kind.toLowerCase(), {
-    apiVersion,
+    apiVersion: kind === 'Job' || kind === 'CronJob' ? 'batch/v1' : 'apps/v1',
     kind,
     metadata: { name, namespace, labels, annotations },
     spec,

@@ -2,8 +2,8 @@ import { Size } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
 import { type Fields, textAt, valueAt } from '../../base/manifest';
 import { amountOf } from '../../base/quantity';
-import { report } from '../../tree/faults';
 import * as is from '../../tree/props';
+import { refusing } from '../core/refuse';
 import { storageClassOf } from '../core/storage';
 import {
   apiObjectOf,
@@ -104,7 +104,7 @@ const SOURCES = ['size', 'claim', 'configMap', 'secret', 'source'] as const;
 
 export function checkVolume(scope: Construct, name: string, volume: Volume): void {
   const given = SOURCES.filter((key) => volume[key] !== undefined);
-  const complain: is.Complain = (cause, fix) => report(scope, { rule: 'invalid-prop', cause, fix });
+  const complain = refusing(scope);
   if (given.length > 1) complain(`volumes.${name} has ${given.join(' and ')}`, 'keep one of them');
   // An empty folder in place of the claim that was meant would lose its data with the first restart.
   if (given.length === 0 && (volume.storageClass ?? volume.accessMode ?? volume.claimName)) {
@@ -128,15 +128,11 @@ export function claimSpecOf(
 
 /** The source of a volume that has no size. */
 export function sourceOf(scope: User, { claim, configMap, secret, madeBy, source }: Volume): Fields {
-  if (claim) return { persistentVolumeClaim: { claimName: useClaim(claim) } };
+  // No order follows from a claim, since it may bind only once its pod is there.
+  if (claim) return { persistentVolumeClaim: { claimName: typeof claim === 'string' ? claim : claim.name } };
   if (configMap) return { configMap: { name: use(scope, configMap) } };
   if (secret) return { secret: { secretName: useSecret(scope, { secret, madeBy }) } };
   return isPlusPart(source) ? renderPlus('Volume', source) : (source ?? { emptyDir: {} });
-}
-
-/** No order follows from it: a claim may bind only once its pod is there. */
-function useClaim(claim: ObjectRef): string {
-  return typeof claim === 'string' ? claim : claim.name;
 }
 
 /** Whether pods on several nodes can use the volume's claim at once. */
