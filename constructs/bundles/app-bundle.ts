@@ -27,10 +27,9 @@ import { HelmChart } from '../imported/helm-chart';
 import { requireHelm } from '../imported/helm-version';
 import { vendored } from '../imported/vendored';
 import { addLabellingJob, type Labelling, labellingsOf, stateLabels } from './node-labels';
-import { addStage, addUnit, type Part } from './parts';
+import { addStage, addUnit, type Part, releaseClaimsOnDelete } from './parts';
 import { type PlannedRelease, planReleases } from './plan';
 import { APP_BUNDLE_PROPS, type AppBundleProps } from './props';
-import { releaseClaimsOnDelete } from './removal';
 
 const KUBE_VERSION_RULE = 'bundle-kube-version';
 /** Helm renders a subchart that Chart.yaml does not list, and only its linter objects. */

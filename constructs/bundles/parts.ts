@@ -1,13 +1,14 @@
-// Where the parts of a bundle go: into units of their own, or into stages of the Chart that holds the bundle.
 import { JsonPatch } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
-import { isFields, mergePatch } from '../../base/manifest';
+import { fieldsAt, isFields, listAt, mergePatch } from '../../base/manifest';
 import { slug } from '../../base/names';
 import { DRIFT, type SyncOptions } from '../../synth/gitops/settings';
 import { objectsBelow } from '../../tree/objects';
 import { inPass } from '../../tree/passes';
 import { declare } from '../../tree/topics';
 import { setTraits, PHASES, traitsOf } from '../../tree/traits';
+// Where the parts of a bundle go: into units of their own, or into stages of the Chart that holds the bundle.
+import { Resource } from '../core/resource';
 import { Unit } from '../core/unit';
 
 export interface Part {
@@ -61,4 +62,17 @@ export function addStage(bundle: Construct, { id, after, height }: Part): Constr
   };
   if (height > 0 || after.length > 0) inPass('patch', scope, place);
   return scope;
+}
+
+/** The claims that a StatefulSet makes are not in Git, so no prune would reach them. */
+export function releaseClaimsOnDelete(chart: IConstruct): void {
+  const release = (): void => {
+    for (const object of chart.node.findAll()) {
+      const spec = object instanceof Resource && object.kind === 'StatefulSet' && fieldsAt(object, 'body', 'spec');
+      if (!spec || listAt(spec, 'volumeClaimTemplates').length === 0) continue;
+      const policy = fieldsAt(spec, 'persistentVolumeClaimRetentionPolicy');
+      spec.persistentVolumeClaimRetentionPolicy = { whenScaled: 'Retain', ...policy, whenDeleted: 'Delete' };
+    }
+  };
+  inPass('patch', chart, release);
 }

@@ -1,19 +1,21 @@
-import { Construct } from 'constructs';
+import { Construct, type IConstruct } from 'constructs';
 // The objects of one host: its NMStateConfig, its BareMetalHost and the Secret of its BMC.
 import type { Fields } from '../../base/manifest';
 import { shorten, slug } from '../../base/names';
 import { type HostNetwork, readHostNetwork, toHostNetwork } from '../../readers/nmstate';
 import { EXISTING } from '../../synth/check/settings';
 import { attempt, report } from '../../tree/faults';
+import { pathOf } from '../../tree/paths';
+import { ensureState, stateKey } from '../../tree/state';
 import { declare } from '../../tree/topics';
 import { setTraits } from '../../tree/traits';
+import { clusterOf } from '../core/cluster';
 import { freeId } from '../core/ids';
 import { projectDirOf } from '../core/platform';
 import { Resource } from '../core/resource';
 import { Credential } from '../secrets/credential';
 import { overlap, parseAddress } from './addresses';
 import { AGENT_API, AGENT_GROUP, HOST_API, INFRA_ENV_LABEL } from './apis';
-import { claim } from './claims';
 import { type AgentHost, type Bmc, MAC_ADDRESS, MANAGED_HOST_PROPS } from './host-props';
 import type { Networks } from './networks';
 
@@ -165,4 +167,27 @@ function bmcSecret(site: Installation, scope: Construct, host: AgentHost, { user
     stringData: { username, password: String(password ?? new Credential(scope, id, { given: true })) },
   });
   return name;
+}
+
+// Names and addresses that only one host may have, among all that a hub installs.
+
+interface Holder {
+  readonly at: IConstruct;
+  readonly who: string;
+}
+
+const HOLDERS = stateKey<Map<string, Holder>>('host-claims');
+
+/** `what` is how messages call it. `key` is equal for two claims on the same thing. */
+function claim(at: IConstruct, who: string, what: string, key = what): void {
+  const hub = clusterOf(at) ?? at;
+  const holders = ensureState(hub, HOLDERS, () => new Map<string, Holder>());
+  const rival = holders.get(key);
+  if (!rival) return void holders.set(key, { at, who });
+  const other = rival.at === at ? rival.who : `${rival.who} of ${pathOf(rival.at)}`;
+  report(at, {
+    rule: 'duplicate-host',
+    cause: `${who} and ${other} have the same ${what}`,
+    fix: 'change one of the two',
+  });
 }

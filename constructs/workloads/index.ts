@@ -12,9 +12,8 @@ export {
 export type { Autoscale } from './autoscale';
 export type { DisruptionBudget, MetricsOptions } from './companions';
 export type { HelperProps, SidecarProps } from './container';
-export type { DeployJobProps } from './deploy-jobs';
 export type { EnvSource, EnvValue, PodText, ValueSource } from './env';
-export { CronJob, type CronJobProps, Job, type JobProps } from './jobs';
+export { CronJob, type CronJobProps, type DeployJobProps, Job, type JobProps } from './jobs';
 export type { NetworkPeer, NetworkPolicyOptions } from './network';
 export type { Toleration } from './placement';
 export type { PodProps } from './pod-props';

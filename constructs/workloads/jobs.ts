@@ -1,12 +1,51 @@
-import type { Construct } from 'constructs';
+import { Duration } from 'cdk8s';
+import { Construct } from 'constructs';
 import { parseSchedule } from '../../base/cron';
+import { secondsOf } from '../../base/duration';
+import { annotate, type Fields } from '../../base/manifest';
+import { shorten } from '../../base/names';
+import { DEPLOYED_WITH, RELEASE } from '../../synth/workloads/release';
 import * as is from '../../tree/props';
+import { declare } from '../../tree/topics';
 import { setTraits } from '../../tree/traits';
 import { BuiltInComponent } from '../core/built-in';
-import { DEPLOY_DEADLINE, jobSpecOf, RUN_PROPS, type RunProps } from './job-spec';
+import { addWorkload, type Subject, subjectOf } from './companions';
+import { HELPER_PROPS, type HelperProps } from './container';
 import { Pod } from './pod';
 import { POD_PROPS, type PodProps } from './pod-props';
-import { addWorkload, subjectOf } from './subject';
+import { entriesOf } from './ports';
+
+export interface RunProps {
+  /**
+   * How often a failed pod is replaced.
+   * @default 2
+   */
+  readonly retries?: number;
+  /**
+   * After this time, the job is stopped and counts as failed.
+   * @default - 30 minutes; none for a CronJob
+   */
+  readonly deadline?: Duration;
+}
+
+export const RUN_PROPS: is.Shape<RunProps> = { retries: is.integer(0), deadline: is.duration };
+
+/** A job whose image cannot be pulled never fails by itself, and would hold its unit's sync for good. */
+export const DEPLOY_DEADLINE = Duration.minutes(30);
+
+/** It sets no time to live: the GitOps tool would bring a deleted Job back, and so run it again. */
+export function jobSpecOf(
+  { metadata, spec }: Pod['template'],
+  props: RunProps & { readonly defaults?: boolean },
+  fallback?: Duration,
+): Fields {
+  const isBare = props.defaults === false;
+  return {
+    backoffLimit: props.retries ?? (isBare ? undefined : 2),
+    activeDeadlineSeconds: secondsOf(props.deadline ?? (isBare ? undefined : fallback)),
+    template: { metadata, spec: { ...spec, restartPolicy: 'Never' } },
+  };
+}
 
 export interface JobProps extends PodProps, RunProps {
   /**
@@ -85,4 +124,32 @@ export class CronJob extends BuiltInComponent<CronJobProps> {
       jobTemplate: { spec: jobSpecOf(template, this.props) },
     });
   }
+}
+
+// Jobs that run before and after a workload is deployed.
+
+export interface DeployJobProps extends HelperProps, RunProps {}
+
+export type DeployJobs = Readonly<Record<string, DeployJobProps | undefined>>;
+
+export const DEPLOY_JOBS = is.mapOf(is.objectOf<DeployJobProps>({ ...HELPER_PROPS, ...RUN_PROPS }), is.dnsLabel);
+
+export function addDeployJobs(
+  owner: Construct,
+  app: Subject & { readonly kind: string },
+  pod: Pod,
+  phase: 'before' | 'after',
+  jobs?: DeployJobs,
+): void {
+  entriesOf(jobs).forEach(([id, props], weight) => {
+    const scope = new Construct(owner, `${phase}-${id}`);
+    const name = shorten(`${app.name}-${id}`);
+    const subject = subjectOf({ name, namespace: app.namespace }, { defaults: !app.isBare });
+    const template = pod.jobTemplate(scope, subject, id, props);
+    if (props.image !== undefined) annotate(template, RELEASE, pod.release);
+    const spec = jobSpecOf(template, props, DEPLOY_DEADLINE);
+    const job = addWorkload(scope, 'Job', subject, { labels: subject.selector }, spec);
+    setTraits(job, { phase, weight });
+    if (props.image !== undefined) declare(job, DEPLOYED_WITH, { kind: app.kind, name: app.name });
+  });
 }

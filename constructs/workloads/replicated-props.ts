@@ -3,7 +3,7 @@ import { EXPOSE, type ExposeOptions } from '../routes/options';
 import { type Autoscale, AUTOSCALE } from './autoscale';
 import { DISRUPTION_BUDGET, type DisruptionBudget, METRICS_OPTIONS, type MetricsOptions } from './companions';
 import { LISTENER_PROPS, type ListenerProps } from './container';
-import { DEPLOY_JOBS, type DeployJobs } from './deploy-jobs';
+import { DEPLOY_JOBS, type DeployJobs } from './jobs';
 import { NETWORK_POLICY, type NetworkPolicyOptions } from './network';
 import { type Labels, LABELS } from './placement';
 import { POD_PROPS, type PodProps } from './pod-props';

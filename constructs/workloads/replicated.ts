@@ -10,15 +10,14 @@ import { refuseProp } from '../core/refuse';
 import { Resource } from '../core/resource';
 import { exposeService, type Route } from '../routes/route';
 import { addAutoscaler } from './autoscale';
-import { addDisruptionBudget, addServiceMonitor, type Subject } from './companions';
-import { addDeployJobs } from './deploy-jobs';
+import { addDisruptionBudget, addServiceMonitor, addWorkload, type Subject, subjectOf } from './companions';
+import { addDeployJobs } from './jobs';
 import { addNetworkPolicy } from './network';
 import { type Labels, spreadOf } from './placement';
 import { Pod } from './pod';
 import { addService, isTcp, listedPorts, type NamedPort, servicePortsOf } from './ports';
 import type { RunningProps, StatefulProps } from './replicated-props';
 import { deploymentStrategy, strategyOf, type WorkloadKind } from './strategy';
-import { addWorkload, subjectOf } from './subject';
 
 /** What tells the kinds apart. */
 export interface Sort {

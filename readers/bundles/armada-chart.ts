@@ -113,7 +113,7 @@ export function locateChart(reading: Reading, chart: ArmadaChart, shelf: readonl
   }
   if (file && !file.includes(`${found.name}-${found.version}.`)) {
     const cause = `its source names ${file}, but the bundle has ${found.name} ${found.version}, which is used`;
-    reading.report('warning', 'bundle-chart-version', source, cause, 'add that archive, or correct source.location');
+    reading.warn(source, cause, 'add that archive, or correct source.location', 'bundle-chart-version');
   }
   return found;
 }

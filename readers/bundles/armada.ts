@@ -47,17 +47,14 @@ export function readArmada(
   if (!manifest) return undefined;
   const data = reading.fields<{ release_prefix: string; chart_groups: string[] }>(manifest, 'data.', MANIFEST);
   const wanted = (data.chart_groups ?? []).flatMap((name) => documents.find('ChartGroup', name, manifest) ?? []);
-  const assemble = assembler(reading, subcharts, shelf);
 
   const releases: Release[] = [];
   let earlier: readonly string[] = [];
   for (const group of wanted.map((document) => groups.get(document)!)) {
     const ids = group.charts.map((chart) => chart.data.release ?? chart.document.name);
     group.charts.forEach((chart, index) => {
-      const {
-        document,
-        data: { chart_name: name = '', namespace, values = {} },
-      } = chart;
+      const { document } = chart;
+      const { chart_name: name = '', namespace, values = {} } = chart.data;
       const hasSubchartValues = subcharts.get(chart)!.some((subchart) => isSet(subchart.data.values));
       releases.push({
         id: ids[index]!,
@@ -77,7 +74,7 @@ export function readArmada(
           ...(hasSubchartValues ? ['dependencies[].values'] : []),
         ],
         source: document.source,
-        chart: () => assemble(chart),
+        chart: () => assembled(chart, subcharts, (each) => locateChart(reading, each, shelf)),
       });
     });
     if (ids.length > 0) earlier = ids;
@@ -86,24 +83,22 @@ export function readArmada(
   return { releases, objects: [], unreleased };
 }
 
-/** Returns a function that gives a chart with its dependencies as subcharts. */
-function assembler(
-  reading: Reading,
+/** A chart with its dependencies as subcharts. */
+function assembled(
+  top: ArmadaChart,
   subcharts: ReadonlyMap<ArmadaChart, readonly ArmadaChart[]>,
-  shelf: readonly ShelvedChart[],
-): (chart: ArmadaChart) => PackagedChart {
-  return (top) => {
-    let count = 0;
-    const assemble = (chart: ArmadaChart, trail: readonly ArmadaChart[]): PackagedChart => {
-      const refuse = (cause: string): SlipwayError =>
-        new SlipwayError(cause, 'remove one from dependencies: they are subcharts, not an order', top.document.source);
-      const path = [...trail, chart];
-      if (trail.includes(chart))
-        throw refuse(`charts contain each other: ${path.map((one) => one.document.name).join(' -> ')}`);
-      if (count++ > MAX_SUBCHARTS) throw refuse(`its dependencies make more than ${MAX_SUBCHARTS} subcharts`);
-      const inner = subcharts.get(chart)!.map((subchart) => assemble(subchart, path));
-      return withSubcharts(locateChart(reading, chart, shelf), inner);
-    };
-    return assemble(top, []);
+  locate: (chart: ArmadaChart) => PackagedChart,
+): PackagedChart {
+  let count = 0;
+  const assemble = (chart: ArmadaChart, trail: readonly ArmadaChart[]): PackagedChart => {
+    const refuse = (cause: string): SlipwayError =>
+      new SlipwayError(cause, 'remove one from dependencies: they are subcharts, not an order', top.document.source);
+    const path = [...trail, chart];
+    if (trail.includes(chart))
+      throw refuse(`charts contain each other: ${path.map((one) => one.document.name).join(' -> ')}`);
+    if (count++ > MAX_SUBCHARTS) throw refuse(`its dependencies make more than ${MAX_SUBCHARTS} subcharts`);
+    const inner = subcharts.get(chart)!.map((subchart) => assemble(subchart, path));
+    return withSubcharts(locate(chart), inner);
   };
+  return assemble(top, []);
 }

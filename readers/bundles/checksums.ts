@@ -18,7 +18,7 @@ export function verifyChecksums(reading: Reading): void {
   if (unlisted.length === 0) return;
   const names = unlisted.slice(0, 5).join(', ') + (unlisted.length > 5 ? ', ...' : '');
   const cause = `it has no checksum for ${countOf(unlisted.length, 'file')}: ${names}`;
-  reading.report('warning', RULE, reading.labelOf(lists[0]!), cause, 'list them, or pin the whole tarball with sha256');
+  reading.warn(reading.labelOf(lists[0]!), cause, 'list them, or pin the whole tarball with sha256', RULE);
 }
 
 /** Returns the paths that it lists. */

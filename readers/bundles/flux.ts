@@ -6,7 +6,7 @@ import { missingChart, type ShelvedChart } from './charts';
 import { layersOf } from './flux-values';
 import { build, type BundleObject, kustomizationIn } from './kustomization';
 import type { Contents, PackagedChart, Release } from './model';
-import { NO_EQUIVALENT, otherSettings, type Reading } from './reading';
+import { otherSettings, type Reading } from './reading';
 
 export const FLUX_FOLDER = 'fluxcd-manifests';
 const DEFAULT_TIMEOUT = '5m';
@@ -40,6 +40,19 @@ const SHAPE: is.Shape<Spec> = {
   valuesFrom: is.listOf(is.fields),
   install: is.fields,
   upgrade: is.fields,
+};
+
+interface ChartSpec {
+  chart: string;
+  version: string | number;
+  sourceRef: Fields;
+}
+
+const NUMBER = is.satisfying('a number', (given) => typeof given === 'number');
+const CHART_SPEC: is.Shape<ChartSpec> = {
+  chart: is.required(is.text),
+  version: is.either(is.text, NUMBER),
+  sourceRef: is.required(is.fields),
 };
 
 function secondsIn(duration: string): number {
@@ -122,16 +135,8 @@ class ReleaseReader {
     };
   }
 
-  private chartOf({ manifest, source }: BundleObject, value: unknown): { chart?: string; version?: string | number } {
-    const version = is.either(
-      is.text,
-      is.satisfying('a number', (given) => typeof given === 'number'),
-    );
-    const wanted = this.reading.fields<{ chart: string; version: string | number; sourceRef: Fields }>(
-      { value, source },
-      'spec.chart.spec.',
-      { chart: is.required(is.text), version, sourceRef: is.required(is.fields) },
-    );
+  private chartOf({ manifest, source }: BundleObject, value: unknown): Partial<ChartSpec> {
+    const wanted = this.reading.fields({ value, source }, 'spec.chart.spec.', CHART_SPEC);
     const [kind = '', name = '', namespace] = ['kind', 'name', 'namespace'].map((key) => textAt(wanted.sourceRef, key));
     const home = manifest.metadata.namespace;
     // A source in another namespace may be the platform's own.
@@ -149,14 +154,7 @@ class ReleaseReader {
     if (found && this.helmReleases.includes(found)) return this.idOf(found);
     const cause = `it depends on the HelmRelease '${name}', which the bundle does not have`;
     if (namespace === home) return this.reading.error(source, cause, 'correct or remove the name');
-    this.reading.report(
-      'warning',
-      NO_EQUIVALENT,
-      source,
-      cause,
-      "add it to the cluster, and to the bundle's dependsOn",
-    );
-    return undefined;
+    return this.reading.warn(source, cause, "add it to the cluster, and to the bundle's dependsOn");
   }
 
   private idOf({ manifest: { metadata } }: BundleObject): string {
@@ -180,18 +178,11 @@ function chartFor(name: string, range: string, shelf: readonly ShelvedChart[], s
   const versions = alike.map(({ version }) => version);
   // A bundle's build fills in placeholders such as REPLACE_HELM_CHART_VERSION; its source has them still.
   const isOpen = range === '*' || (validRange(range) === null && /^[^\d]/.test(range));
-  const best = versions.includes(range)
-    ? range
-    : isOpen && alike.length === 1
-      ? versions[0]
-      : maxSatisfying(versions, range);
-  const found = alike.find(({ version }) => version === best);
+  const best = versions.includes(range) ? range : maxSatisfying(versions, range);
+  const found = isOpen && alike.length === 1 ? alike[0] : alike.find(({ version }) => version === best);
   if (found) return found;
   if (!isOpen || alike.length === 0)
     throw missingChart(isOpen ? `'${name}'` : `'${name}' ${range}`, alike.length > 0 ? alike : shelf, source);
-  throw new SlipwayError(
-    `the version '${range}' does not choose among ${name} ${versions.join(', ')}`,
-    'name one',
-    source,
-  );
+  const cause = `the version '${range}' does not choose among ${name} ${versions.join(', ')}`;
+  throw new SlipwayError(cause, 'name one', source);
 }

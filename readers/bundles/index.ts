@@ -13,7 +13,7 @@ import { verifyChecksums } from './checksums';
 import { FLUX_FOLDER, readFlux } from './flux';
 import { type BundleMetadata, METADATA_FILE, readMetadata } from './metadata';
 import type { Contents, Layout } from './model';
-import { documentsIn, type Located, NO_EQUIVALENT, Reading } from './reading';
+import { documentsIn, type Located, Reading } from './reading';
 
 export interface BundleInput {
   readonly projectDir: string;
@@ -83,7 +83,7 @@ function checkExtras(reading: Reading): void {
   }
   if (filesUnder(reading.files, 'plugins').size > 0) {
     const [cause, fix] = ['its plugins are not run', 'give the values that they would compute as systemOverrides'];
-    reading.report('warning', NO_EQUIVALENT, reading.labelOf('plugins'), cause, fix);
+    reading.warn(reading.labelOf('plugins'), cause, fix);
   }
 }
 
@@ -104,7 +104,7 @@ function readContents(
   const hasFlux = filesUnder(reading.files, FLUX_FOLDER).size > 0;
   if (!layout && hasFlux && manifests.length > 0) {
     const cause = `it has both an Armada manifest and ${FLUX_FOLDER}/, which is used`;
-    reading.report('warning', 'bundle-layout', reading.name, cause, "set layout to 'flux' or 'armada'");
+    reading.warn(reading.name, cause, "set layout to 'flux' or 'armada'", 'bundle-layout');
   }
   if ((layout ?? (hasFlux ? 'flux' : 'armada')) === 'flux') {
     if (overrideDocuments.length === 0) return readFlux(reading, shelf);
@@ -112,11 +112,8 @@ function readContents(
   }
   if (manifests.length === 0) {
     const cause = `no YAML file at its top holds an armada/Manifest/v1${layout ? '' : `, and it has no ${FLUX_FOLDER}/`}`;
-    return reading.error(
-      reading.name,
-      cause,
-      'give the tarball or folder that has one; a single chart is for HelmChart',
-    );
+    const fix = 'give the tarball or folder that has one; a single chart is for HelmChart';
+    return reading.error(reading.name, cause, fix);
   }
   if (manifests.length > 1) {
     const cause = `it has several Armada manifests: ${manifests.map(({ source }) => source).join(', ')}`;
@@ -130,34 +127,21 @@ function readContents(
   const own = files.find((all) => all.some(isArmadaManifest))!;
   for (const [first] of files.filter((all) => all !== own && all.some(isArmada))) {
     const fix = "move its documents into the manifest's file, or name a copy of it in overrideDocuments";
-    reading.report(
-      'warning',
-      NO_EQUIVALENT,
-      first!.source,
-      'only the file with the manifest is read, and not this one',
-      fix,
-    );
+    reading.warn(first!.source, 'only the file with the manifest is read, and not this one', fix);
   }
   return readArmada(reading, own, overrides, shelf);
 }
 
 function checkReleases(reading: Reading, { releases }: Contents): void {
   if (releases.length === 0 && !reading.hasErrors) {
-    reading.error(
-      reading.name,
-      'it releases no chart',
-      'list a chart in a group of the manifest, or a HelmRelease in the kustomization',
-    );
+    const fix = 'list a chart in a group of the manifest, or a HelmRelease in the kustomization';
+    reading.error(reading.name, 'it releases no chart', fix);
   }
   const sources = new Map<string, string>();
   for (const { id, source } of releases) {
     const twin = sources.get(slug(id));
-    if (twin)
-      reading.error(
-        source,
-        `'${id}' is released twice${twin === source ? '' : `, also at ${twin}`}`,
-        'release it once, or rename one',
-      );
+    const also = twin === source ? '' : `, also at ${twin}`;
+    if (twin) reading.error(source, `'${id}' is released twice${also}`, 'release it once, or rename one');
     sources.set(slug(id), source);
   }
 }

@@ -2,7 +2,7 @@
 import { type Fields, isFields } from '../../base/manifest';
 import { isDnsSubdomain } from '../../base/names';
 import * as is from '../../tree/props';
-import { isSet, type Located, NO_EQUIVALENT, type Reading } from './reading';
+import { isSet, type Located, type Reading } from './reading';
 
 export const METADATA_FILE = 'metadata.yaml';
 const NODE_ROLES = ['controller', 'worker'] as const;
@@ -60,14 +60,13 @@ export function readMetadata(reading: Reading, documents: readonly Located[]): B
     dependent_apps: unknown[];
   }>(document, '', SHAPE);
   for (const [key, fix] of Object.entries(PLATFORM_SETTINGS)) {
-    if (isFields(value) && isSet(value[key]))
-      reading.report('warning', NO_EQUIVALENT, source, `${key} has no equivalent`, fix);
+    if (isFields(value) && isSet(value[key])) reading.warn(source, `${key} has no equivalent`, fix);
   }
   const needed = (given.dependent_apps ?? []).flat().filter((app) => isFields(app) && app.action !== 'ignore');
   if (needed.length > 0) {
     const names = needed.map((app) => (isFields(app) ? String(app.name) : '')).join(', ');
     const fix = 'add each to the cluster, and name it in dependsOn';
-    reading.report('warning', NO_EQUIVALENT, source, `dependent_apps has no equivalent: ${names}`, fix);
+    reading.warn(source, `dependent_apps has no equivalent: ${names}`, fix);
   }
   const { minimum, maximum } = reading.fields<Record<'minimum' | 'maximum', string | number>>(
     { value: given.supported_k8s_version, source },
@@ -99,10 +98,7 @@ function readLabels(reading: Reading, { value, source }: Located<Fields>): NodeL
       reading.error(source, `labels.${key} is not understood`, "give controller and worker, each as 'key=value, ...'");
       continue;
     }
-    for (const pair of texts
-      .join(',')
-      .split(/[\s,]+/)
-      .filter(Boolean)) {
+    for (const pair of texts.join(',').match(/[^\s,]+/g) ?? []) {
       const [name = '', text, ...rest] = pair.split('=');
       if (text !== undefined && rest.length === 0 && isLabelKey(name) && isLabelValue(text)) labels[role][name] = text;
       else reading.error(source, `labels.${key} has '${pair}', which is not a label`, 'write it as key=value');

@@ -1,6 +1,6 @@
 // The state of reading one bundle: its files, and the faults found so far.
 import { type Fields, isFields } from '../../base/manifest';
-import { type Fault, orRefusal, type Severity, SlipwayError } from '../../base/problems';
+import { type Fault, orRefusal, SlipwayError } from '../../base/problems';
 import { decodeText, parseYaml } from '../../base/yaml/read';
 import * as is from '../../tree/props';
 import type { Files } from '../archive';
@@ -32,12 +32,11 @@ export class Reading {
   }
 
   error(source: string, cause: string, fix: string, rule = INVALID): undefined {
-    this.report('error', rule, source, cause, fix);
-    return undefined;
+    this.faults.push({ severity: 'error', rule, source, cause, fix });
   }
 
-  report(severity: Severity, rule: string, source: string, cause: string, fix: string): void {
-    this.faults.push({ severity, rule, source, cause, fix });
+  warn(source: string, cause: string, fix: string, rule = NO_EQUIVALENT): undefined {
+    this.faults.push({ severity: 'warning', rule, source, cause, fix });
   }
 
   /** Runs work that may throw a SlipwayError, and goes on. */

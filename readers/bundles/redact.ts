@@ -67,12 +67,10 @@ export function redact(values: Fields, evidence: Evidence, merged?: Fields): Fie
   };
   const visitFields = (fields: Fields, inSecretFolder: boolean, winner: unknown): Fields => {
     // A variable's value goes by its name, and a toleration's key is that of a taint.
-    const nameOf = (key: string): string =>
-      key === 'value' && typeof fields.name === 'string'
-        ? fields.name
-        : key === 'key' && 'operator' in fields
-          ? ''
-          : key;
+    const nameOf = (key: string): string => {
+      if (key === 'value' && typeof fields.name === 'string') return fields.name;
+      return key === 'key' && 'operator' in fields ? '' : key;
+    };
     return Object.fromEntries(
       Object.entries(fields).map(([key, value]) => [
         key,

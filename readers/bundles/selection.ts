@@ -1,7 +1,7 @@
 // Which releases are installed, in what order, and which of them a name means.
 import { closest } from '../../base/names';
 import { SlipwayError } from '../../base/problems';
-import type { Release } from './model';
+import type { Contents, Release } from './model';
 
 export interface Ordered {
   readonly release: Release;
@@ -12,21 +12,15 @@ export interface Ordered {
 }
 
 /** A chart that is released in several namespaces means all its releases. `where` says who asks. */
-export function releasesNamed(
-  name: string,
-  where: string,
-  { releases, unreleased }: { readonly releases: readonly Release[]; readonly unreleased: readonly string[] },
-): Release[] {
+export function releasesNamed(name: string, where: string, { releases, unreleased }: Contents): Release[] {
   const found = releases.filter(({ names }) => names.includes(name));
   if (found.length > 0) return found;
   if (unreleased.includes(name)) {
     const fix = "remove the name; a subchart's values go under its name in those of the chart that holds it";
     throw new SlipwayError(`${where} names '${name}', which is in no group of the manifest`, fix);
   }
-  const guess = closest(
-    name,
-    releases.flatMap(({ names }) => names),
-  );
+  const everyName = releases.flatMap(({ names }) => names);
+  const guess = closest(name, everyName);
   const known = [...new Set(releases.map(({ names }) => names[0]))].join(', ');
   throw new SlipwayError(
     `${where} names '${name}', which the bundle does not release`,

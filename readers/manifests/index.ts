@@ -1,6 +1,7 @@
-// Reads other people's YAML and JSON into objects that remember where they came from.
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+// Reads other people's YAML and JSON into objects that remember where they came from.
+import { isFolder } from '../../base/files';
 import { SlipwayError } from '../../base/problems';
 import { displayPath } from '../../base/project';
 import { readText } from '../../base/yaml/read';
@@ -27,7 +28,7 @@ export function readObjects(path: string, projectDir: string, onBlank?: OnBlank)
     );
   }
   if (kustomizationIn(dirname(full)) === full) return buildKustomization(full, projectDir);
-  return statSync(full).isDirectory() ? readFolder(full, projectDir, new Set(), onBlank) : readFile(full, projectDir);
+  return isFolder(full) ? readFolder(full, projectDir, new Set(), onBlank) : readFile(full, projectDir);
 }
 
 function readFile(path: string, projectDir: string, onBlank?: OnBlank): SourcedObject[] {
@@ -51,7 +52,7 @@ function readFolder(folder: string, projectDir: string, seen: Set<string>, onBla
   const names = readdirSync(folder).filter((name) => !name.startsWith('.'));
   return names.sort().flatMap((name) => {
     const path = join(folder, name);
-    if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return readFolder(path, projectDir, seen, onBlank);
+    if (isFolder(path)) return readFolder(path, projectDir, seen, onBlank);
     return MANIFEST_FILE.test(name) ? readFile(path, projectDir, onBlank) : [];
   });
 }

@@ -1,6 +1,7 @@
-// The two formats that keep manifests in files: package manifests, and `registry+v1` bundles.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+// The two formats that keep manifests in files: package manifests, and `registry+v1` bundles.
+import { groupBy } from '../../base/collections';
 import { isFolder } from '../../base/files';
 import { type Fields, fieldsAt, isFields, listAt, textAt, valueAt } from '../../base/manifest';
 import { compareText } from '../../base/names';
@@ -29,9 +30,12 @@ export function isPackageFile({ value }: Sourced): boolean {
   return isFields(value) && 'packageName' in value && !('schema' in value);
 }
 
+function documentsIn(folder: string, projectDir: string): Sourced[] {
+  return listFolder(folder).files.flatMap((file) => readDocuments(file, projectDir));
+}
+
 function readManifests(folder: string, projectDir: string): SourcedObject[] {
-  const documents = listFolder(folder).files.flatMap((file) => readDocuments(file, projectDir));
-  return documents.flatMap(({ value, source }) => objectsOf(value, source));
+  return documentsIn(folder, projectDir).flatMap(({ value, source }) => objectsOf(value, source));
 }
 
 /** `file` is the document with `packageName`; each folder beside it is one version. */
@@ -85,8 +89,7 @@ export function readBundle(folder: string, projectDir: string): AnnotatedBundle 
 }
 
 function readProperties(folder: string, projectDir: string): Fields[] {
-  const documents = listFolder(folder).files.flatMap((file) => readDocuments(file, projectDir));
-  return documents.flatMap(({ value }) => [
+  return documentsIn(folder, projectDir).flatMap(({ value }) => [
     ...listAt(value, 'properties'),
     ...listAt(value, 'dependencies').map(toRequirement),
   ]);
@@ -102,11 +105,9 @@ function toRequirement({ type, value }: Fields): Fields {
 
 /** The packages that some bundles make up. A channel also holds the older bundles that its own replace. */
 export function packagesOfBundles(all: readonly AnnotatedBundle[]): CatalogDocument[] {
-  return [...new Set(all.map(({ packageName }) => packageName))].flatMap((packageName) => {
+  return [...groupBy(all, ({ packageName }) => packageName)].flatMap(([packageName, bundles]) => {
     const { compareBuild } = require('semver') as typeof import('semver');
-    const bundles = all
-      .filter((bundle) => bundle.packageName === packageName)
-      .sort((a, b) => compareBuild(a.version, b.version));
+    bundles.sort((a, b) => compareBuild(a.version, b.version));
     const entries = bundles.map(({ entry }) => entry);
     const channels = [...new Set(bundles.flatMap((bundle) => bundle.channels))].map((name) => {
       const members = bundles.filter((bundle) => bundle.channels.includes(name)).map(({ entry }) => entry.name);

@@ -3,7 +3,7 @@ import { groupBy } from '../../base/collections';
 import { parseImage } from '../../base/image-reference';
 import { type Fields, isFields, listAt, textAt, valueAt } from '../../base/manifest';
 import { isDnsLabel } from '../../base/names';
-import { type Fault, SlipwayError } from '../../base/problems';
+import { type Fault, orRefusal, SlipwayError } from '../../base/problems';
 import * as is from '../../tree/props';
 import { type Entry, graphFault } from './graph';
 import {
@@ -32,10 +32,8 @@ const ENTRY_FIELDS = {
 export function validateCatalog(documents: readonly CatalogDocument[]): Fault[] {
   const faults: Fault[] = [];
   const refuse: Refuse = ({ source }, cause, fix) => faults.push({ rule: 'invalid-catalog', cause, fix, source });
-  for (const [name, members] of groupBy(
-    documents.filter(({ value }) => OWN_SCHEMAS.has(value.schema)),
-    packageOf,
-  )) {
+  const own = documents.filter(({ value }) => OWN_SCHEMAS.has(value.schema));
+  for (const [name, members] of groupBy(own, packageOf)) {
     const [head] = ofSchema(members, 'olm.package');
     if (!isDnsLabel(name)) {
       refuse(members[0]!, `the package's name is '${name}'`, `set it to ${is.dnsLabel.expected}`);
@@ -159,15 +157,11 @@ function checkContent(bundle: CatalogDocument, complain: is.Complain, refuse: Re
     if (!reference || (typeof reference === 'string' && parseImage(reference))) continue;
     complain(`names the image ${JSON.stringify(reference)}`, "write a reference such as 'example.com/operator:1.0'");
   }
-  try {
-    const objects = objectsOf(bundle);
-    if (image || objects.some(({ kind }) => kind === CSV_KIND)) return;
-    const lack = objects.length > 0 ? `a ${CSV_KIND}` : 'objects';
-    complain(`has neither an image nor ${lack}`, 'set image, or add each manifest as an olm.bundle.object');
-  } catch (error) {
-    if (!(error instanceof SlipwayError)) throw error;
-    refuse(bundle, error.reason, error.fix);
-  }
+  const objects = orRefusal(() => objectsOf(bundle));
+  if (objects instanceof SlipwayError) return refuse(bundle, objects.reason, objects.fix);
+  if (image || objects.some(({ kind }) => kind === CSV_KIND)) return;
+  const lack = objects.length > 0 ? `a ${CSV_KIND}` : 'objects';
+  complain(`has neither an image nor ${lack}`, 'set image, or add each manifest as an olm.bundle.object');
 }
 
 function checkDeprecations(document: CatalogDocument, members: readonly CatalogDocument[], refuse: Refuse): void {

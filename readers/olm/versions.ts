@@ -12,10 +12,7 @@ export function isVersion(text: unknown): text is string {
 
 export function isRange(text: unknown): boolean {
   if (typeof text !== 'string') return false;
-  const words = text
-    .replace(/([<>=]) +/g, '$1')
-    .split(' ')
-    .filter(Boolean);
+  const words = text.replace(/([<>=]) +/g, '$1').match(/[^ ]+/g) ?? [];
   const alternatives = words.join(' ').split(' || ');
   return alternatives.every((alternative) => alternative.split(' ').every((word) => COMPARISON.test(word)));
 }

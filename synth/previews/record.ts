@@ -1,7 +1,7 @@
 // A preview is one file that holds finished copies of some units, so no later change of the program can break it.
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Manifest, textAt } from '../../base/manifest';
+import { fieldsAt, type Manifest, textAt } from '../../base/manifest';
 import { isDnsLabel } from '../../base/names';
 import { SlipwayError } from '../../base/problems';
 import { toYaml } from '../../base/yaml/write';
@@ -58,13 +58,9 @@ export function readPreview(projectDir: string, cluster: string, name: string): 
   const isObject = (entry: unknown): boolean =>
     [['apiVersion'], ['kind'], ['metadata', 'name']].every((path) => textAt(entry, 'manifest', ...path));
   const isUnit = (unit: unknown): boolean => {
-    const { dependsOn, objects } = (unit ?? {}) as Partial<UnitCopy>;
-    return (
-      isDnsLabel(textAt(unit, 'name') ?? '') &&
-      Array.isArray(dependsOn) &&
-      Array.isArray(objects) &&
-      objects.every(isObject)
-    );
+    const { dependsOn, objects } = fieldsAt(unit) ?? {};
+    const hasObjects = Array.isArray(objects) && objects.every(isObject);
+    return isDnsLabel(textAt(unit, 'name') ?? '') && Array.isArray(dependsOn) && hasObjects;
   };
   const isOwnValue = (value: unknown): boolean =>
     new RegExp(`^${cluster}/${name}-[^/\\\\]+$`).test(textAt(value, 'name') ?? '');

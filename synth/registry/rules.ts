@@ -14,11 +14,8 @@ export function checkRegistries(cluster: ClusterModel, registries: readonly Know
 
 /** A collector pauses only its own replicas, so it would take layers from under another registry's pushes. */
 function checkBuckets(cluster: ClusterModel, registries: readonly KnownRegistry[]): void {
-  for (const {
-    value: { bucket },
-    owner,
-    cluster: home,
-  } of registries) {
+  for (const { value, owner, cluster: home } of registries) {
+    const { bucket } = value;
     if (home !== cluster || !bucket?.collected) continue;
     const rival = registries.find((other) => other.owner !== owner && other.value.bucket?.address === bucket.address);
     if (!rival) continue;

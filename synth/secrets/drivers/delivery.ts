@@ -23,11 +23,8 @@ export function replaceFromForms(
     if (!keys || ready.includes(false)) return undefined;
     const path = recipe.formPath!;
     // Secrets that share a file share their recipe too.
-    if (!forms.has(path))
-      forms.set(
-        path,
-        forSecret(cluster, item, STORE_RULE, () => currentForm(catalog, recipe, keys)),
-      );
+    const read = (): Form => currentForm(catalog, recipe, keys);
+    if (!forms.has(path)) forms.set(path, forSecret(cluster, item, STORE_RULE, read));
     return forms.get(path);
   };
   replaceEach(delivery, (found) => wrap(found, formFor(found)));

@@ -1,6 +1,6 @@
 // What the AWS Load Balancer Controller needs once a group's objects are final.
 import { groupBy } from '../../../../base/collections';
-import { annotate, labelOf, listAt, type Manifest, textAt, valueAt } from '../../../../base/manifest';
+import { annotate, type Fields, labelOf, listAt, type Manifest, textAt, valueAt } from '../../../../base/manifest';
 import type { Item } from '../../../model';
 import type { Driver, Translation } from '../../driver';
 import { allowing } from '../../entries';
@@ -16,14 +16,10 @@ export function translate(translation: Translation): void {
   const { manifest } = item;
   const set = (name: string, value: string | undefined): void => translation.set(ALB_PREFIX + name, value);
   const { allowFrom, timeoutSeconds, httpsRedirect, protocol, maxBodyBytes } = settings;
-  const names = paths.map((path) => textAt(path, 'backend', 'service', 'name'));
+  const serviceOf = (path: Fields): Item | undefined =>
+    routes.service(manifest.metadata.namespace, textAt(path, 'backend', 'service', 'name'));
   // The default needs a NodePort Service.
-  if (
-    names.some(
-      (name) => textAt(routes.service(manifest.metadata.namespace, name)?.manifest.spec, 'type') !== 'NodePort',
-    )
-  )
-    set('target-type', 'ip');
+  if (paths.some((path) => textAt(serviceOf(path)?.manifest.spec, 'type') !== 'NodePort')) set('target-type', 'ip');
   if (allowFrom && portGuardsOf(manifest).length === 0) {
     annotate(manifest, `${ALB_PREFIX}inbound-cidrs`, allowFrom.join(','));
     meets('allowFrom');

@@ -8,7 +8,7 @@ import { nginxSize } from '../../emit';
 import { annotationOf, asking } from '../../entries';
 import type { FinalRoutes } from '../../final';
 import { isAtLeast } from '../../routing';
-import { AUTH_REQUEST, signedInSnippet } from './snippets';
+import { externalAuth, signedInSnippet } from './snippets';
 import { HAS_POLICIES, NGINX_API, SETTINGS } from './write';
 
 export function translate(translation: Translation): void {
@@ -35,11 +35,8 @@ export function translate(translation: Translation): void {
   set('app-root', appRoot);
   meets('appRoot');
   // The controller writes a pattern into its rewrite with no quotes.
-  if (
-    patterns &&
-    !paths.some((path) => /[{}";\s]/.test(textAt(path, 'path') ?? '')) &&
-    (patterns.target ?? '/').startsWith('/')
-  ) {
+  const needsQuotes = paths.some((path) => /[{}";\s]/.test(textAt(path, 'path') ?? ''));
+  if (patterns && !needsQuotes && (patterns.target ?? '/').startsWith('/')) {
     set('path-regex', 'case_insensitive');
     set('rewrite-target', patterns.target);
     for (const path of paths) path.pathType = 'ImplementationSpecific';
@@ -50,23 +47,13 @@ export function translate(translation: Translation): void {
     translateGuards(translation);
 }
 
-function translateGuards({
-  routes,
-  item,
-  settings: { allowFrom, auth, signIn, protocol },
-  meets,
-  set,
-}: Translation): void {
+function translateGuards({ routes, item, settings, meets, set }: Translation): void {
+  const { allowFrom, auth, signIn, protocol } = settings;
+  const ingressClassName = routes.servingOf(item)!.ingressClass;
   const names: string[] = [];
   const add = (part: string, spec: object): void => {
     const name = shorten(`${item.manifest.metadata.name}-nginx-${part}`);
-    routes.add(
-      item,
-      NGINX_API,
-      'Policy',
-      { name },
-      { ingressClassName: routes.servingOf(item)!.ingressClass, ...spec },
-    );
+    routes.add(item, NGINX_API, 'Policy', { name }, { ingressClassName, ...spec });
     names.push(name);
   };
   if (allowFrom) add('allow', { accessControl: { allow: allowFrom } });
@@ -74,15 +61,7 @@ function translateGuards({
   const server = asking(auth?.url)[0]?.server;
   const authURI = auth?.url.replace(/^http:\/\/[^/]+/, '') || '/';
   if (auth && server && /^[\w./~?=&,:-]+$/.test(authURI)) {
-    const { namespace, service, port } = server;
-    add('auth', {
-      externalAuth: {
-        authServiceName: `${namespace}/${service}`,
-        authServicePorts: [port],
-        authURI,
-        authSnippets: AUTH_REQUEST,
-      },
-    });
+    add('auth', externalAuth(server, authURI));
     // Of ingress-nginx's own variables, NGINX has none.
     const url = signIn
       ?.replace(/\$escaped_request_uri/g, '$request_uri')

@@ -33,13 +33,8 @@ export function writeTransportServer(plan: PortPlan): void {
 
 /** The controller reads one GlobalConfiguration, so all ports share it, and the first makes it if there is none. */
 function declareListener(plan: PortPlan): void {
-  const { context, at, listener, externalPort: port, protocol } = plan;
-  const found = context.findParent(
-    at,
-    GLOBAL_CONFIGURATION,
-    'globalConfiguration',
-    plan.controller.globalConfiguration,
-  );
+  const { context, at, controller, listener, externalPort: port, protocol } = plan;
+  const found = context.findParent(at, GLOBAL_CONFIGURATION, 'globalConfiguration', controller.globalConfiguration);
   const { name = 'nginx-configuration', namespace = 'nginx-ingress' } = found ?? {};
   const made = ensureState(context.scope, MADE, () => new Map<string, ApiObject>());
   let object = found?.object ?? made.get(`${namespace}/${name}`);

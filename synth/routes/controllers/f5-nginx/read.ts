@@ -35,13 +35,12 @@ function policiesOf(holder: unknown, namespace: string): string[] {
 export function readDelegations({ metadata: { namespace = '' }, spec }: Manifest): [string, Filter][] {
   return listAt(spec, 'routes').flatMap((route): [string, Filter][] => {
     const to = textAt(route, 'route');
-    const name = to?.includes('/') ? to : `${namespace}/${to}`;
-    return to
-      ? [
-          [`server ${name}`, { chain: policiesOf(spec, namespace) }],
-          [`route ${name}`, { chain: policiesOf(route, namespace) }],
-        ]
-      : [];
+    if (!to) return [];
+    const name = to.includes('/') ? to : `${namespace}/${to}`;
+    return [
+      [`server ${name}`, { chain: policiesOf(spec, namespace) }],
+      [`route ${name}`, { chain: policiesOf(route, namespace) }],
+    ];
   });
 }
 
@@ -54,15 +53,12 @@ export function readVirtualServer(manifest: Manifest, namespace: string, reading
   const backends = upstreamsOf(manifest, namespace);
   const inherited = (from: string): string[] =>
     kind === 'VirtualServerRoute' ? [`${from} ${namespace}/${metadata.name}`] : [];
+  const common = [...policiesOf(spec, namespace), ...inherited('server')];
   return [...listAt(spec, 'routes'), ...listAt(spec, 'subroutes')]
     .filter((route) => route.route === undefined)
     .map((route) => {
       const own = policiesOf(route, namespace);
-      const keys = [
-        ...policiesOf(spec, namespace),
-        ...inherited('server'),
-        ...(own.length > 0 ? own : inherited('route')),
-      ];
+      const keys = [...common, ...(own.length > 0 ? own : inherited('route'))];
       return {
         hosts: [textAt(spec, 'host') ?? '*'],
         backends,

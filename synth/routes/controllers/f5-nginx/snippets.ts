@@ -1,12 +1,20 @@
 // The lines of NGINX configuration that forward authentication needs beyond the Policy.
+import type { Fields } from '../../../../base/manifest';
+import type { ServicePort } from '../../entries';
 
 /** The server decides by these, so a client must not set them. */
-export const AUTH_REQUEST = [
+const AUTH_REQUEST = [
   'proxy_set_header X-Original-URL $scheme://$http_host$request_uri;',
   'proxy_set_header X-Original-Method $request_method;',
   'proxy_set_header X-Forwarded-Uri $request_uri;',
   'proxy_set_header X-Forwarded-Method $request_method;',
 ].join('\n');
+
+/** The `spec` of a Policy that asks a server. */
+export function externalAuth({ namespace, service, port }: Partial<ServicePort>, authURI: string): Fields {
+  const server = { authServiceName: `${namespace}/${service}`, authServicePorts: [port] };
+  return { externalAuth: { ...server, authURI, authSnippets: AUTH_REQUEST } };
+}
 
 /** `grpc_pass` heeds only its own directive, and would pass the client's header on. */
 function setter(isGrpc: boolean): string {

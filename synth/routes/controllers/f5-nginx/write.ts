@@ -7,9 +7,9 @@ import { declare } from '../../../../tree/topics';
 import { READINESS } from '../../../readiness/rule';
 import { emit, emitRoute, hostPart, nameOf, nginxSize, partFor } from '../../emit';
 import { quoted } from '../../paths';
-import { type Auth, cannot, isRoot, type Plan, type Rule, type Target, targetsOf } from '../../plan';
+import { cannot, isRoot, type Plan, type Rule, type Target, targetsOf } from '../../plan';
 import { isAtLeast } from '../../routing';
-import { anonymousSnippet, AUTH_REQUEST, signedInSnippet } from './snippets';
+import { anonymousSnippet, externalAuth, signedInSnippet } from './snippets';
 
 export const NGINX_API = 'k8s.nginx.org/v1';
 /** The first release that has externalAuth, and takes Policies on an Ingress. */
@@ -49,8 +49,8 @@ export function writeF5(plan: Plan): void {
     const server = servers.get(key) ?? { routes: [], authUris: new Set<string>() };
     servers.set(key, server);
     const policiesOf = (rule: Rule, path: string): Fields[] =>
-      [allow, rule.authenticated && plan.auth && authPolicy(plan, plan.auth, server, path, authPolicies)].flatMap(
-        (name) => (name ? { name } : []),
+      [allow, rule.authenticated && plan.auth && authPolicy(plan, server, path, authPolicies)].flatMap((name) =>
+        name ? { name } : [],
       );
     const locations = plan.rules.flatMap((rule) =>
       locationsOf(plan, host, rule, policiesOf).map((route) => ({ rule, route })),
@@ -83,12 +83,8 @@ export function writeF5(plan: Plan): void {
       upstreams: upstreamsOf(plan, plan.rules),
       routes: server.routes,
     };
-    server.object = emitRoute(plan, {
-      apiVersion: NGINX_API,
-      kind: 'VirtualServer',
-      name: nameOf(plan, hostPart(plan, host)),
-      spec,
-    });
+    const name = nameOf(plan, hostPart(plan, host));
+    server.object = emitRoute(plan, { apiVersion: NGINX_API, kind: 'VirtualServer', name, spec });
   }
 }
 
@@ -147,24 +143,12 @@ function writePolicy(plan: Plan, parts: readonly string[], spec: Fields): string
  * The controller keeps one auth location for each URI of a host, whichever server it is for, and a second use of it
  * leaves the host in `Warning`. So each further location asks with a query of its own.
  */
-function authPolicy(
-  plan: Plan,
-  auth: Auth,
-  { authUris }: Server,
-  location: string,
-  written: Map<string, string>,
-): string {
-  const { target, paths } = auth;
+function authPolicy(plan: Plan, { authUris }: Server, location: string, written: Map<string, string>): string {
+  const { target, paths } = plan.auth!;
   const part = authUris.has(paths.nginx) ? partFor(location) : '';
   const authURI = part ? `${paths.nginx}?location=${part}` : paths.nginx;
   authUris.add(authURI);
-  const externalAuth = {
-    authServiceName: `${target.namespace}/${target.service}`,
-    authServicePorts: [target.port],
-    authURI,
-    authSnippets: AUTH_REQUEST,
-  };
-  if (!written.has(authURI)) written.set(authURI, writePolicy(plan, ['auth', part], { externalAuth }));
+  if (!written.has(authURI)) written.set(authURI, writePolicy(plan, ['auth', part], externalAuth(target, authURI)));
   return written.get(authURI)!;
 }
 
@@ -236,9 +220,6 @@ function snippetOf({ auth, protocol }: Plan, { authenticated }: Rule): string | 
   if (!auth) return undefined;
   if (!authenticated) return anonymousSnippet(auth.responseHeaders, protocol === 'grpc');
   const here = '$scheme://$http_host';
-  return signedInSnippet(
-    auth.responseHeaders,
-    protocol === 'grpc',
-    auth.signInPath && `${here}${auth.signInPath}?rd=${here}$request_uri`,
-  );
+  const signInUrl = auth.signInPath && `${here}${auth.signInPath}?rd=${here}$request_uri`;
+  return signedInSnippet(auth.responseHeaders, protocol === 'grpc', signInUrl);
 }

@@ -58,13 +58,8 @@ function pathOf(match: Fields): PathMatch {
 /** Traefik adds these up, so enough headers outweigh a longer path, and any path outweighs a nearer host. */
 function traefikPriority(match: Fields): number {
   const [type, path = '/'] = ['type', 'value'].map((field) => textAt(match, 'path', field));
-  const own =
-    type === 'Exact'
-      ? 100_000
-      : path === '/' && type !== 'RegularExpression'
-        ? 1
-        : 10_000 + 100 * Buffer.byteLength(path);
-  return (
-    own + (match.method ? 1000 : 0) + 100 * listAt(match, 'headers').length + 10 * listAt(match, 'queryParams').length
-  );
+  const isRoot = path === '/' && type !== 'RegularExpression';
+  const ofPath = type === 'Exact' ? 100_000 : isRoot ? 1 : 10_000 + 100 * Buffer.byteLength(path);
+  const ofMethod = match.method ? 1000 : 0;
+  return ofPath + ofMethod + 100 * listAt(match, 'headers').length + 10 * listAt(match, 'queryParams').length;
 }

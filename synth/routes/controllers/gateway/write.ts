@@ -48,11 +48,8 @@ export function addListeners(plan: Plan): void {
   for (const host of plan.hosts) {
     const existing = listenerFor(gateway.object, 'HTTPS', host);
     if (existing?.hostname === host) continue;
-    addListener(
-      plan,
-      gateway.object,
-      httpsListener(`https-${partFor(host)}`, httpsPortOf(gateway.object), secret, host),
-    );
+    const listener = httpsListener(`https-${partFor(host)}`, httpsPortOf(gateway.object), secret, host);
+    addListener(plan, gateway.object, listener);
   }
   if (!elsewhere) return;
   const spec = {
@@ -88,20 +85,12 @@ export function writeGateway(plan: Plan, extensions: Extensions = {}): void {
   if (plan.protocol === 'grpc') markAsHttp2(plan);
   const http = parentsOf(plan, 'http');
   const serving = [...(tls ? parentsOf(plan, 'https') : []), ...(tls?.redirect ? [] : http)];
-  writeRoutes(
-    plan,
-    '',
-    serving,
-    plan.rules.flatMap((rule) => rulesOf(plan, rule, extensions)),
-  );
+  const rules = plan.rules.flatMap((rule) => rulesOf(plan, rule, extensions));
+  writeRoutes(plan, '', serving, rules);
   if (!tls?.redirect) return;
   const filters = [{ type: 'RequestRedirect', requestRedirect: { scheme: 'https', statusCode: 301 } }];
-  writeRoutes(
-    plan,
-    'redirect',
-    http,
-    plan.rules.map((rule) => ({ matches: [matchOf(rule, extensions)], filters })),
-  );
+  const redirects = plan.rules.map((rule) => ({ matches: [matchOf(rule, extensions)], filters }));
+  writeRoutes(plan, 'redirect', http, redirects);
 }
 
 function parentsOf(plan: Plan, scheme: 'http' | 'https'): Fields[] {

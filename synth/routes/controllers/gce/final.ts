@@ -1,6 +1,6 @@
 // What GKE needs once the Services and pods behind its Ingresses are final.
 import { groupBy } from '../../../../base/collections';
-import { annotate, type Fields, fieldsAt, isFields, labelOf, listAt, textAt, valueAt } from '../../../../base/manifest';
+import { annotate, type Fields, fieldsAt, labelOf, listAt, textAt, valueAt } from '../../../../base/manifest';
 import { shorten } from '../../../../base/names';
 import { podTemplateOf } from '../../../../base/pods';
 import { inlineCode } from '../../../../base/text';
@@ -9,7 +9,15 @@ import type { ClusterModel, Item } from '../../../model';
 import type { Driver, Translation } from '../../driver';
 import { annotationOf, classOf, parseJson } from '../../entries';
 import type { FinalRoutes } from '../../final';
-import { BACKEND_CONFIG, CHALLENGE_INGRESS, ENDPOINT_GROUPS, FRONTEND_CONFIG, INTERNAL_CLASS } from './write';
+import {
+  BACKEND_CONFIG,
+  CHALLENGE_INGRESS,
+  configFor,
+  ENDPOINT_GROUPS,
+  FRONTEND_CONFIG,
+  INTERNAL_CLASS,
+  withConfig,
+} from './write';
 
 interface Backend {
   readonly service: Item;
@@ -29,14 +37,8 @@ export function translate({ routes, item, settings, meets, set }: Translation): 
     for (const { service, port } of backends) {
       const key = 'cloud.google.com/app-protocols';
       const known = parseJson(annotationOf(service.manifest, key));
-      annotate(
-        service.manifest,
-        key,
-        JSON.stringify({
-          [String(port.name)]: protocol === 'HTTPS' ? 'HTTPS' : 'HTTP2',
-          ...(isFields(known) && known),
-        }),
-      );
+      const protocols = { [String(port.name)]: protocol === 'HTTPS' ? 'HTTPS' : 'HTTP2', ...fieldsAt(known) };
+      annotate(service.manifest, key, JSON.stringify(protocols));
     }
     meets('protocol');
   }
@@ -76,12 +78,7 @@ function backendsOf(routes: FinalRoutes, item: Item): (Backend | undefined)[] {
 }
 
 function configName({ service, port }: Backend): unknown {
-  const configs = parseJson(annotationOf(service.manifest, BACKEND_CONFIG));
-  return (
-    valueAt(configs, 'ports', String(port.port)) ??
-    valueAt(configs, 'ports', String(port.name)) ??
-    valueAt(configs, 'default')
-  );
+  return configFor(parseJson(annotationOf(service.manifest, BACKEND_CONFIG)), port.port, port.name);
 }
 
 /** The `spec` of the port's BackendConfig, made if it has none. Undefined if it has the user's own. */
@@ -94,8 +91,7 @@ function configOf(routes: FinalRoutes, user: Item, backend: Backend): Fields | u
     return known && (routes.isOurs(known) || known.owner === user.owner) ? fieldsAt(known.manifest, 'spec') : undefined;
   const name = shorten(`${manifest.metadata.name}-${String(backend.port.port)}-backend`);
   const configs = parseJson(annotationOf(manifest, BACKEND_CONFIG));
-  const ports = { ...fieldsAt(configs, 'ports'), [String(backend.port.port)]: name };
-  annotate(manifest, BACKEND_CONFIG, JSON.stringify({ ...(isFields(configs) && configs), ports }));
+  annotate(manifest, BACKEND_CONFIG, withConfig(configs, backend.port.port, name));
   return fieldsAt(routes.add(user, 'cloud.google.com/v1', 'BackendConfig', { name }, {}).manifest, 'spec');
 }
 

@@ -1,5 +1,5 @@
 // One Ingress for a route, with GKE's own kinds for the redirect, the certificate and the time-out.
-import { annotate, fieldsAt, isFields, textAt } from '../../../../base/manifest';
+import { annotate, fieldsAt, textAt, valueAt } from '../../../../base/manifest';
 import { inlineCode } from '../../../../base/text';
 import { report } from '../../../../tree/faults';
 import { peek } from '../../../../tree/objects';
@@ -64,18 +64,27 @@ function writeManagedCertificate(plan: Plan, internal: boolean): void {
   );
 }
 
+/** The BackendConfig of a port. `configs` is what the Service's annotation holds. */
+export function configFor(configs: unknown, port: unknown, portName: unknown): unknown {
+  const { ports, default: fallback } = fieldsAt(configs) ?? {};
+  return valueAt(ports, String(port)) ?? valueAt(ports, String(portName)) ?? fallback;
+}
+
+/** The annotation, with one more BackendConfig. */
+export function withConfig(configs: unknown, port: unknown, name: string): string {
+  return JSON.stringify({ ...fieldsAt(configs), ports: { ...fieldsAt(configs, 'ports'), [String(port)]: name } });
+}
+
 function configureBackend(plan: Plan, target: Target): void {
   const { object, port, service } = target;
   const own = object && textAt(peek(object), 'metadata', 'annotations', BACKEND_CONFIG);
-  const known = parseJson(own ?? '{}');
-  const configs = isFields(known) ? known : {};
-  const ports = fieldsAt(configs, 'ports') ?? {};
-  const taken = ports[port] ?? ports[textAt(target.entry, 'name') ?? ''] ?? configs.default;
+  const configs = parseJson(own ?? '{}');
+  const taken = configFor(configs, port, target.entry?.name);
   let annotation: string | undefined;
   if (plan.timeoutSeconds && taken === undefined) {
     const name = nameOf(plan, service === plan.name ? '' : service, String(port));
     emit(plan, 'cloud.google.com/v1', 'BackendConfig', name, { spec: { timeoutSec: plan.timeoutSeconds } });
-    annotation = JSON.stringify({ ...configs, ports: { ...ports, [port]: name } });
+    annotation = withConfig(configs, port, name);
   } else if (plan.explicit.timeout) {
     // Replacing it could drop a security policy.
     const what = `set a time-out on ${service}:${port}, which already has the BackendConfig ${JSON.stringify(taken)}`;

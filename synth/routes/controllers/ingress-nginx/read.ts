@@ -20,10 +20,8 @@ export function readAnnotations({ manifest, namespace, annotation }: IngressRead
   const setting = (key: string): string => annotation(NGINX_PREFIX + key);
   const ranges = setting('allowlist-source-range') || setting('whitelist-source-range');
   const lists = allowing(ranges);
-  const certificates =
-    setting('auth-tls-verify-client').startsWith('o') && setting('auth-tls-verify-client') !== 'on'
-      ? ''
-      : setting('auth-tls-secret');
+  const verifies = setting('auth-tls-verify-client');
+  const certificates = verifies.startsWith('o') && verifies !== 'on' ? '' : setting('auth-tls-secret');
   const secret = setting('auth-type') && `${namespace}/${setting('auth-secret')}`;
   const signIns = [...asking(setting('auth-url')), ...asking(secret)];
   // Then either is enough, and neither holds alone.

@@ -90,10 +90,8 @@ function ownService(plan: Plan, rule: Rule, target: Target, part: string): Targe
   }
   const { name, port, protocol, targetPort } = target.entry;
   const spec = { selector, ports: [{ name, port, protocol, targetPort }] };
-  return {
-    ...target,
-    service: emit(plan, 'v1', 'Service', shorten(`split-${nameOf(plan, pathPart(rule), part)}`), { spec }).name,
-  };
+  const twin = emit(plan, 'v1', 'Service', shorten(`split-${nameOf(plan, pathPart(rule), part)}`), { spec });
+  return { ...target, service: twin.name };
 }
 
 /** The controller's strict validation refuses a plain path with other characters. */

@@ -37,11 +37,8 @@ export function translate({ item, settings, paths, meets, set }: Translation): v
 }
 
 export function complete(routes: FinalRoutes, driver: Driver): void {
-  for (const host of routes.hosts.names)
-    checkInnerGuards(
-      routes,
-      routes.hosts.rowsOf(host).filter(({ server }) => server.startsWith(`${driver.title}/`)),
-    );
+  const isOnRouter = ({ server }: Row): boolean => server.startsWith(`${driver.title}/`);
+  for (const host of routes.hosts.names) checkInnerGuards(routes, routes.hosts.rowsOf(host).filter(isOnRouter));
   for (const item of routes.servedBy(driver)) checkList(routes, item);
   allowChallenges(routes);
 }
@@ -102,11 +99,8 @@ function allowChallenges(routes: FinalRoutes): void {
 
 function turnGateOff(routes: FinalRoutes, deployment: Item): void {
   const { manifest, unit } = deployment;
-  const {
-    container,
-    args,
-    version = textAt(manifest.metadata, 'labels', 'app.kubernetes.io/version'),
-  } = programOf(manifest);
+  const labelled = textAt(manifest.metadata, 'labels', 'app.kubernetes.io/version');
+  const { container, args, version = labelled } = programOf(manifest);
   const configs = args.some((arg) => arg.startsWith('--config'))
     ? unit.items.filter((item) => item.manifest.kind === 'ConfigMap')
     : [];

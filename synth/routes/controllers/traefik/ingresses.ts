@@ -35,11 +35,10 @@ export function splitByPath(
     const host = textAt(rule, 'host') || undefined;
     for (const fields of listAt(rule, 'http', 'paths')) {
       const reach = !host ? 'any' : isWildcard(host) ? 'wildcard' : '';
-      addTo(
-        groups,
-        [textAt(fields, 'path') ?? '/', fields.pathType === 'Exact' && 'exact', reach].filter(Boolean).join(' '),
-        { host, fields },
-      );
+      const key = [textAt(fields, 'path') ?? '/', fields.pathType === 'Exact' && 'exact', reach]
+        .filter(Boolean)
+        .join(' ');
+      addTo(groups, key, { host, fields });
     }
   }
   [...groups].forEach(([key, members], index) => {
@@ -49,12 +48,8 @@ export function splitByPath(
       ...(host && { host }),
       http: { paths: paths.map((path) => ({ ...path, backend: structuredClone(backend) })) },
     }));
-    const priority = priorityFor(
-      routes.cluster,
-      match,
-      members.flatMap(({ host }) => host ?? []),
-      key.length,
-    );
+    const hosts = members.flatMap(({ host }) => host ?? []);
+    const priority = priorityFor(routes.cluster, match, hosts, key.length);
     const all = Object.entries({ [PRIORITY]: priority?.toString(), ...original.metadata.annotations, ...more });
     const kept = all.filter(([own, value]) => value !== undefined && (index === 0 || !ASKS_FOR_CERTIFICATE.test(own)));
     const metadata = {
@@ -63,12 +58,9 @@ export function splitByPath(
       annotations: Object.fromEntries(kept) as Record<string, string>,
     };
     const { defaultBackend, ...shared } = structuredClone(spec);
-    if (index > 0) routes.add(item, original.apiVersion, original.kind, metadata, { ...shared, rules });
-    else
-      Object.assign(item.manifest, {
-        metadata,
-        spec: { ...shared, ...(defaultBackend ? { defaultBackend } : {}), rules },
-      });
+    const ownSpec = { ...shared, ...(index === 0 && defaultBackend ? { defaultBackend } : {}), rules };
+    if (index > 0) routes.add(item, original.apiVersion, original.kind, metadata, ownSpec);
+    else Object.assign(item.manifest, { metadata, spec: ownSpec });
   });
   routes.changed();
 }
@@ -99,12 +91,7 @@ export function rankPaths(routes: FinalRoutes, item: Item): boolean {
 }
 
 /** On the scale of the host's other routes: that of HTTPRoutes if it has any, or else ours. */
-function priorityFor(
-  cluster: ClusterModel,
-  match: PathMatch,
-  hosts: readonly string[],
-  length: number,
-): number | undefined {
+function priorityFor(cluster: ClusterModel, match: PathMatch, hosts: string[], length: number): number | undefined {
   const [first] = hosts;
   if (!first) return undefined;
   const isRoot = match.path === '/' && !match.exact && !match.partial;

@@ -111,14 +111,10 @@ function matchesIn(rule: string): PathMatch[] {
 }
 
 export function readPorts(manifest: Manifest, namespace: string, reading: Reading): Entry[] {
-  return listAt(manifest, 'spec', 'routes').map((route) => ({
-    hosts: [],
-    backends: servicesOf(route, namespace),
-    guards: guardsBehind(
-      reading,
-      keysIn(route, namespace).map((key) => `tcp ${key}`),
-    ),
-  }));
+  return listAt(manifest, 'spec', 'routes').map((route) => {
+    const keys = keysIn(route, namespace).map((key) => `tcp ${key}`);
+    return { hosts: [], backends: servicesOf(route, namespace), guards: guardsBehind(reading, keys) };
+  });
 }
 
 /** A name with '@' is a service of another of Traefik's providers. */

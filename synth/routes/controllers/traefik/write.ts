@@ -184,20 +184,12 @@ function routesOf(plan: Plan, rule: Rule, names: readonly string[], serversTrans
       middlewares,
       services,
     });
-    return [
-      ...byHeader.map(({ headers, target }, index) =>
-        route(
-          headers.map(([name, value]) => `Header(\`${name}\`, \`${value}\`)`),
-          [service(target)],
-          byHeader.length - index,
-        ),
-      ),
-      route(
-        [],
-        targets.map((target) => service(target, targets.length > 1 ? target.weight : undefined)),
-        0,
-      ),
-    ];
+    const headerRoutes = byHeader.map(({ headers, target }, index) => {
+      const conditions = headers.map(([name, value]) => `Header(\`${name}\`, \`${value}\`)`);
+      return route(conditions, [service(target)], byHeader.length - index);
+    });
+    const shares = targets.map((target) => service(target, targets.length > 1 ? target.weight : undefined));
+    return [...headerRoutes, route([], shares, 0)];
   });
 }
 

@@ -1,4 +1,4 @@
-import { annotate, groupKindOf, textAt } from '../../../../base/manifest';
+import { annotate, groupKindOf, labelOf, listAt, type Manifest, textAt } from '../../../../base/manifest';
 import { compareText } from '../../../../base/names';
 import { inlineCode, shellLine } from '../../../../base/text';
 import * as is from '../../../../tree/props';
@@ -9,9 +9,30 @@ import type { RemoteEntry } from '../../inventory';
 import { controllerUnits, orderAfter } from '../controller';
 import { replaceEach } from '../delivery';
 import type { BackendDriver, Controller, Delivered, Delivery } from '../driver';
-import { remoteKeyHazards } from './hazards';
 import type { ExternalBackend } from './props';
 import { EXTERNAL_API, externalSecret, isMerged } from './template';
+
+// A value that only the external store holds is not in `secrets/`, so no command but `diff` can notice its rename.
+
+const remoteKeyHazards: Controller['hazards'] = (changed, before, after) => {
+  const [was, now] = [new Set(before.flatMap(remoteKeysOf)), new Set(after.flatMap(remoteKeysOf))];
+  const dropped = [...was].filter((key) => !now.has(key));
+  return changed.flatMap((manifest) => {
+    const added = remoteKeysOf(manifest).filter((key) => !was.has(key));
+    if (added.length === 0 || dropped.length === 0) return [];
+    const cause = `it starts to fetch ${added.join(', ')} just as nothing fetches ${dropped.join(', ')} any more`;
+    const fix = "put the value under the new key before the merge, or keep the old key with the Credential's remoteKey";
+    return { rule: 'remote-key-changed', subject: labelOf(manifest), cause, fix };
+  });
+};
+
+function remoteKeysOf(manifest: Manifest): string[] {
+  return listAt(manifest, 'spec', 'data').flatMap(({ remoteRef }) => {
+    const [key, property] = [textAt(remoteRef, 'key'), textAt(remoteRef, 'property')];
+    if (key === undefined) return [];
+    return property === undefined ? `'${key}'` : `'${key}' (property '${property}')`;
+  });
+}
 
 const controller: Controller = {
   api: EXTERNAL_API,
@@ -74,21 +95,12 @@ function deliver(delivery: Delivery, backend: ExternalBackend): Delivered {
 /** What the operator merges into. It watches only Secrets with this label. */
 function addEmptySecret(fetcher: Item): void {
   const { name, namespace, labels, annotations } = structuredClone(fetcher.manifest.metadata);
-  const metadata = {
-    name,
-    namespace,
-    labels: { ...labels, 'reconcile.external-secrets.io/managed': 'true' },
-    annotations,
-  };
+  const watched = { ...labels, 'reconcile.external-secrets.io/managed': 'true' };
+  const manifest = { apiVersion: 'v1', kind: 'Secret', metadata: { name, namespace, labels: watched, annotations } };
   const { unit, owner } = fetcher;
   const traits = { ...fetcher.traits, isShell: true };
   // Where two objects stand for one Secret, the later is the one that knows its keys.
-  unit.items.splice(unit.items.indexOf(fetcher), 0, {
-    manifest: { apiVersion: 'v1', kind: 'Secret', metadata },
-    unit,
-    owner,
-    traits,
-  });
+  unit.items.splice(unit.items.indexOf(fetcher), 0, { manifest, unit, owner, traits });
 }
 
 /** Two values that we generate cannot both be what one key holds. */
