@@ -72,14 +72,15 @@ export function runPlatforms(request: Request, { env = {}, quiet = false } = {})
   });
 }
 
-function withClusterErrors([first, ...others]: Reply[], { clusters = [] }: Request): Reply[] {
-  const known = [first!, ...others].flatMap(({ allClusters }) => allClusters);
+function withClusterErrors(replies: Reply[], { clusters = [] }: Request): Reply[] {
+  const [first, ...others] = replies;
+  const known = replies.flatMap(({ allClusters }) => allClusters);
   const problems = [...first!.problems];
   const add = (rule: string, cause: string, fix: string): void =>
     void problems.push({ severity: 'error', rule, path: '', cause, fix });
   for (const name of clusters.filter((each) => !known.includes(each)))
     add('unknown-cluster', `there is no cluster '${name}'`, `name one of ${known.join(', ')}`);
-  const stores = [first!, ...others].flatMap(({ settings, allClusters }) =>
+  const stores = replies.flatMap(({ settings, allClusters }) =>
     [...new Set(allClusters)].map((name) => join(settings.projectDir, name)),
   );
   for (const store of stores.filter((each, index) => stores.indexOf(each) !== index)) {

@@ -7,3 +7,9 @@ export function chunks<T>(list: readonly T[], size: number): T[][] {
 export function firstFew(names: readonly string[], most: number): string {
   return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
 }
+
+/** The value at a key, which is made on first use. */
+export function remembered<K, V>(values: Map<K, V>, key: K, make: () => V): V {
+  if (!values.has(key)) values.set(key, make());
+  return values.get(key)!;
+}

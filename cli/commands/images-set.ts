@@ -9,7 +9,7 @@ import { surveyImages } from '../images/survey';
 import { deliver, DRY_RUN_FLAGS, type Plan, type Refusal } from '../release/deliver';
 import { Draft } from '../release/draft';
 import { Gate, GATE_FLAGS } from '../release/gate';
-import { Layout } from '../release/layout';
+import type { Layout } from '../release/layout';
 import { copyReleases } from '../release/promotion';
 import { print, printError } from '../terminal';
 
@@ -125,6 +125,10 @@ function notPushed(projectDir: string, slots: readonly Slot[]): Refusal[] {
   const files = slots.flatMap(({ use }) => use.release ?? []);
   if (files.length === 0 || !askGit(projectDir, '--literal-pathspecs', 'status', '--porcelain', '--', ...files))
     return [];
-  const cause = "the source's release is not committed, so it has not run yet";
-  return [{ cause, fix: 'synthesize, commit and push it first' }];
+  return [
+    {
+      cause: "the source's release is not committed, so it has not run yet",
+      fix: 'synthesize, commit and push it first',
+    },
+  ];
 }

@@ -104,7 +104,6 @@ async function promotion(
     if (rule === UNUSED_RELEASE && file?.startsWith(`${RELEASES_FOLDER}/${to.name}/`)) releases.remove(file);
   lines.push(...releases.removed.map((file) => `removed ${file}`));
   releases.apply();
-  const overridden = verdict.trailers.length > 0;
   return {
     draft,
     subject: `Promote ${units ? `${units.join(', ')} at ` : ''}${commit.slice(0, 7)} from ${from.name} to ${to.name}`,
@@ -113,7 +112,13 @@ async function promotion(
     merges: isWhole ? commit : undefined,
     refusals: verdict.refusals,
     isGated: true,
-    details: { from: from.name, to: to.name, commit, releases: releases.changes, overridden },
+    details: {
+      from: from.name,
+      to: to.name,
+      commit,
+      releases: releases.changes,
+      overridden: verdict.trailers.length > 0,
+    },
   };
 }
 

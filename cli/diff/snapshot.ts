@@ -1,9 +1,10 @@
-// One cluster's output on one side of a diff. Files are parsed only when something asks for them.
 import { groupBy } from '../../base/collections';
 import { groupKindOf, identityOf, listAt, type Manifest, textAt } from '../../base/manifest';
 import { parseYaml } from '../../base/yaml/read';
 import { MOVED_AWAY_FILE } from '../../synth/gitops/moves';
 import { KUSTOMIZATION_FILE } from '../../synth/output/serialize';
+// One cluster's output on one side of a diff. Files are parsed only when something asks for them.
+import { remembered } from '../lists';
 import type { Files } from './base';
 
 /** An object, and the folder that holds it: a unit, or under Flux one phase of a unit. */
@@ -56,13 +57,10 @@ export class Snapshot {
   }
 
   objectsIn(path: string): Placed[] {
-    let objects = this.parsed.get(path);
-    if (!objects) {
+    return remembered(this.parsed, path, () => {
       const manifests = isObjectFile(path) ? manifestsIn(this.files.get(path) ?? '', this.origin + path) : [];
-      objects = manifests.map((manifest) => ({ manifest, folder: folderOf(path) }));
-      this.parsed.set(path, objects);
-    }
-    return objects;
+      return manifests.map((manifest) => ({ manifest, folder: folderOf(path) }));
+    });
   }
 
   /** `wanted` is asked about each file's kind, in lower case, which starts its name. */
@@ -94,13 +92,11 @@ export class Snapshot {
 
   /** Whether a folder lists the object as one that has moved away, so that its applier leaves it alone. */
   spares(folder: string, manifest: Manifest): boolean {
-    let identities = this.spared.get(folder);
-    if (!identities) {
+    const identities = remembered(this.spared, folder, () => {
       const path = `${folder}/${MOVED_AWAY_FILE}`;
       const [list] = parseYaml(this.files.get(path) ?? '', this.origin + path);
-      identities = new Set(listAt(list?.value, 'items').filter(isManifest).map(identityOf));
-      this.spared.set(folder, identities);
-    }
+      return new Set(listAt(list?.value, 'items').filter(isManifest).map(identityOf));
+    });
     return identities.has(identityOf(manifest));
   }
 
@@ -109,15 +105,10 @@ export class Snapshot {
   }
 
   ofKind(groupKind: string): Placed[] {
-    let objects = this.byKind.get(groupKind);
-    if (!objects) {
+    return remembered(this.byKind, groupKind, () => {
       const stem = groupKind.split('.')[0]!.toLowerCase();
-      objects = this.objectsWhere((kind) => kind === stem).filter(
-        ({ manifest }) => groupKindOf(manifest) === groupKind,
-      );
-      this.byKind.set(groupKind, objects);
-    }
-    return objects;
+      return this.objectsWhere((kind) => kind === stem).filter(({ manifest }) => groupKindOf(manifest) === groupKind);
+    });
   }
 }
 

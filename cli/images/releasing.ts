@@ -117,8 +117,15 @@ export class Releases {
     const changed = slots.some(({ use }) => use.release !== file) || was.join() !== versionText(release);
     // A promoted release takes its source's time even if the tag is the same.
     if (changed || (release.from && old?.at !== release.at)) this.edits.set(file, releaseText(release));
-    const { unit, workload } = release;
-    this.changes.push({ cluster: this.cluster, unit, workload, image, was, file, changed });
+    this.changes.push({
+      cluster: this.cluster,
+      unit: release.unit,
+      workload: release.workload,
+      image,
+      was,
+      file,
+      changed,
+    });
   }
 
   /** The slots here that stand for one of another cluster. */

@@ -29,8 +29,10 @@ export class Names {
 
   /** A construct's id: the first choice that is free, or else the last with a number. */
   id(...choices: readonly string[]): string {
-    const slugs = choices.map((choice) => slug(choice, 56));
-    return this.free(slugs, '-');
+    return this.free(
+      choices.map((choice) => slug(choice, 56)),
+      '-',
+    );
   }
 
   /** A variable in camel case. */

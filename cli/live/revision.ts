@@ -1,6 +1,7 @@
 import { askGit } from '../../base/git';
 // The commit that a cluster should be at, and how the commit that its GitOps tool names stands to it.
 import { changedFiles, commitOf } from '../git';
+import { remembered } from '../lists';
 
 export const COMMIT = /^[0-9a-f]{40,64}$/;
 
@@ -56,8 +57,7 @@ export class History {
   private standingOf(revision: string | undefined): Standing {
     const { commit } = this;
     if (!commit || !revision || !COMMIT.test(revision) || revision === commit) return { differing: [] };
-    if (!this.standings.has(revision)) this.standings.set(revision, this.compare(revision, commit));
-    return this.standings.get(revision)!;
+    return remembered(this.standings, revision, () => this.compare(revision, commit));
   }
 
   private compare(revision: string, commit: string): Standing {

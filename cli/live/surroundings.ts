@@ -4,9 +4,9 @@ import { namesUsed, podSpecOf } from '../../base/pods';
 // What explains an object that is not ready: its pods, events and logs. Each is read once, and only if asked for.
 import type { Health } from '../../synth/readiness';
 import type { Kubectl } from '../kubectl';
+import { remembered } from '../lists';
 
 const DEPLOYMENT_REVISION = 'deployment.kubernetes.io/revision';
-const DAEMON_SET_GENERATION = 'deprecated.daemonset.template.generation';
 const LONGEST_LOG_LINE = 300;
 /** Shorter values are ports and names, which a reader needs. */
 const SHORTEST_SECRET = 6;
@@ -44,7 +44,10 @@ export class Surroundings {
       if (workload.kind === 'StatefulSet')
         return labels['controller-revision-hash'] === textAt(workload, 'status', 'updateRevision');
       if (workload.kind === 'DaemonSet')
-        return labels['pod-template-generation'] === workload.metadata.annotations?.[DAEMON_SET_GENERATION];
+        return (
+          labels['pod-template-generation'] ===
+          workload.metadata.annotations?.['deprecated.daemonset.template.generation']
+        );
       return workload.kind !== 'Deployment' || makers.newest.some((maker) => isOwnedBy(pod, maker));
     };
     const newestFirst = pods.sort((a, b) => compareText(createdAt(b), createdAt(a)));
@@ -53,8 +56,11 @@ export class Surroundings {
 
   /** The newest warning about an object, or about one container of a pod. */
   async warningOn(object: Manifest, reasons?: readonly string[], container?: string): Promise<string | undefined> {
-    const { namespace = 'default' } = object.metadata;
-    const events = await this.peek('events', `--namespace=${namespace}`, '--field-selector=type=Warning');
+    const events = await this.peek(
+      'events',
+      `--namespace=${object.metadata.namespace ?? 'default'}`,
+      '--field-selector=type=Warning',
+    );
     const timeOf = (event: Manifest): string =>
       textAt(event, 'lastTimestamp') ?? textAt(event, 'series', 'lastObservedTime') ?? createdAt(event);
     const [newest] = (events ?? [])
@@ -103,9 +109,7 @@ export class Surroundings {
   }
 
   private peek(...args: readonly string[]): Promise<Manifest[] | undefined> {
-    const key = args.join(' ');
-    if (!this.read.has(key)) this.read.set(key, this.kubectl.peek(...args));
-    return this.read.get(key)!;
+    return remembered(this.read, args.join(' '), () => this.kubectl.peek(...args));
   }
 }
 

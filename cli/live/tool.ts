@@ -31,8 +31,11 @@ export class ToolView {
     const { wired, cluster } = expected;
     if (!wired) return undefined;
     const { reporter } = wired.controller;
-    const { namespace = '' } = wired.root.metadata;
-    const listed = await kubectl.list(reporter.resource, namespace, `${CLUSTER_LABEL}=${cluster}`);
+    const listed = await kubectl.list(
+      reporter.resource,
+      wired.root.metadata.namespace ?? '',
+      `${CLUSTER_LABEL}=${cluster}`,
+    );
     if (listed.length === 0) return undefined;
     const wanted = reporter.sourceOf?.(wired.root);
     const [source] = await kubectl.get(wanted ? [wanted] : []);

@@ -43,7 +43,7 @@ export class History {
     const { cluster, unit } = this.scope;
     const folders = unit ? [unit, `${unit}.*`] : [''];
     const paths = folders.map((folder) => `:(glob)${this.layout.outputPath(cluster.name, folder, '**')}`);
-    // Before the promotion that made the branch, the cluster's output was only a forecast.
+    // Until the first promotion made the branch, the cluster ran none of the output that the history holds for it.
     const first = this.layout.output.log(`--grep=^${PROMOTED}: `, '--no-merges', this.tip).find(isFirstPromotion);
     const range = first ? `${first.id}..${this.tip}` : this.tip;
     const log = this.layout.output.log(`-${SEARCHED_COMMITS}`, range, '--', ...paths);
@@ -84,8 +84,12 @@ export class History {
   private isSame(a: Commit, b: Commit): boolean {
     if (this.scope.units) return this.imageList(a.id).join() === this.imageList(b.id).join();
     const { layout } = this;
-    const lists = layout.clusters.map(({ name }) => inUseFile(name));
-    const ignored = [STORE_FOLDER, PREVIEWS_FOLDER, layout.outdir, ...lists];
+    const ignored = [
+      STORE_FOLDER,
+      PREVIEWS_FOLDER,
+      layout.outdir,
+      ...layout.clusters.map(({ name }) => inUseFile(name)),
+    ];
     const exclusions = ignored.map((path) => `:(exclude,literal)${layout.path(path)}`);
     const [one, other] = [this.sourceOf(a), this.sourceOf(b)];
     return Boolean(one && other && layout.source.attempt(['diff', '--quiet', one, other, '--', '.', ...exclusions]).ok);

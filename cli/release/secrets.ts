@@ -39,8 +39,8 @@ export function keepPresentSecrets({ layout, tree, base }: Draft, tip: string): 
 }
 
 /**
- * Each of two branches may hold half of what a Secret is made from. This seals it again, which takes a key. False,
- * and then synth has the word, if a value would have to be made up or encrypted for someone else.
+ * Each of two branches may hold half of what a Secret is made from. This seals it again, which takes a key. False
+ * if a value would have to be made up or encrypted for someone else; synth's own error then stands.
  */
 export async function resealOnly(draft: Draft, clusters: readonly string[] | undefined): Promise<boolean> {
   const texts = ({ store, specs }: Program): string => [...specs.keys()].map((name) => store.value(name)?.text).join();

@@ -15,7 +15,6 @@ import { newerOf } from './secrets';
 
 const KEPT_PER_REPOSITORY = 10;
 const SEARCHED_COMMITS = 1000;
-const BARE_PATCHES = ['--first-parent', '-m', '-p', '-U0', '--format=', '--no-color', '--no-ext-diff'];
 /** A registry trusts a list for three days, and a daily job renews it. */
 const RENEWAL_MILLISECONDS = 12 * 3600 * 1000;
 
@@ -48,15 +47,17 @@ function imagesOf(layout: Layout, commit: string, cluster: string, hosts: readon
   const pattern = `(${hosts.map((host) => host.replace(/[.[\]]/g, '\\$&')).join('|')})/[a-zA-Z0-9._/:@-]+`;
   const folder = layout.outputPath(cluster);
   const now = layout.output.ask('grep', '-ohE', '--no-color', '-e', pattern, commit, '--', folder) ?? '';
-  const history = layout.output.git([
-    'log',
-    ...BARE_PATCHES,
+  const options = [
+    '--first-parent',
+    '-m',
+    '-p',
+    '-U0',
+    '--format=',
+    '--no-color',
+    '--no-ext-diff',
     `-${SEARCHED_COMMITS}`,
-    `-G${pattern}`,
-    commit,
-    '--',
-    folder,
-  ]);
+  ];
+  const history = layout.output.git(['log', ...options, `-G${pattern}`, commit, '--', folder]);
   const found = (text: string): string[] =>
     (text.match(new RegExp(pattern, 'g')) ?? []).filter((each) => parseImage(each));
   const images = new Set(found(now));

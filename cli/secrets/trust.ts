@@ -1,7 +1,7 @@
 import { SlipwayError } from '../../base/problems';
 import { shellLine } from '../../base/text';
 import { repeatable } from '../command';
-// Anyone who can change the program can name a new key there. Only its holder's say-so makes a stored value reach it.
+// Anyone who can change the program can name a new key there. So a user must confirm a key before it gets a stored value.
 import { firstFew } from '../lists';
 import { askYes } from '../terminal';
 

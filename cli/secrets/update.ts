@@ -1,4 +1,3 @@
-// One command's changes to the store: all are worked out first, so a failure writes nothing.
 import { SlipwayError, unlessRefused } from '../../base/problems';
 import type { ValueSpec } from '../../synth/secrets/declarations';
 import { driverOf } from '../../synth/secrets/drivers';
@@ -12,6 +11,8 @@ import {
   STORE_FOLDER,
   STORE_FORMAT,
 } from '../../synth/secrets/store';
+// One command's changes to the store: all are worked out first, so a failure writes nothing.
+import { remembered } from '../lists';
 import { Edits } from './edits';
 import { fill } from './fill';
 import { abbreviated, type Keyring } from './keys';
@@ -164,9 +165,7 @@ export class Update {
   }
 
   sealerOf(inventory: Inventory): Sealer {
-    const sealer = this.sealers.get(inventory) ?? new Sealer(inventory, this.program.store, this.vault, this.edits);
-    this.sealers.set(inventory, sealer);
-    return sealer;
+    return remembered(this.sealers, inventory, () => new Sealer(inventory, this.program.store, this.vault, this.edits));
   }
 
   async commit(): Promise<Report> {

@@ -68,8 +68,15 @@ export class AppBundle extends BuiltInComponent<AppBundleProps> {
   private build(path: string): void {
     const { sha256, layout, charts, overrideDocuments, apply = true, lint = true, nodes } = this.props;
     const projectDir = projectDirOf(this);
-    const name = displayPath(resolve(projectDir, path), projectDir);
-    const input = { projectDir, path, name, sha256, layout, charts, overrideDocuments };
+    const input = {
+      projectDir,
+      path,
+      name: displayPath(resolve(projectDir, path), projectDir),
+      sha256,
+      layout,
+      charts,
+      overrideDocuments,
+    };
     const { bundle, faults = [] } = attempt(this, INVALID, () => readBundle(input)) ?? {};
     const releases = bundle && planReleases(this, bundle, this.props);
     for (const fault of faults) report(this, fault);
@@ -93,8 +100,12 @@ export class AppBundle extends BuiltInComponent<AppBundleProps> {
 
   private publishValues({ release, chart, layers, values }: PlannedRelease): void {
     const { kubeVersion } = this;
-    const namespace = this.namespaceOf(release) ?? 'default';
-    const target = { name: release.releaseName, namespace, kubeVersion, values };
+    const target = {
+      name: release.releaseName,
+      namespace: this.namespaceOf(release) ?? 'default',
+      kubeVersion,
+      values,
+    };
     declare(this, SHOWN_VALUES, () =>
       showValues(this.name, release, chart, layers, { ...target, apis: servedApis(kubeVersion, customApisFor(this)) }),
     );

@@ -6,6 +6,7 @@ import type { HelmChartProps } from '../imported/helm-chart';
 import { IMPORT_PROPS } from '../imported/importer';
 import { RELEASE_PROPS } from '../imported/values';
 import { FILE_URL, SHA256 } from '../imported/vendored';
+import { unshown } from '../secrets/credential';
 
 /** Values for one chart. `files` come first, then `values`, then `set`. */
 export interface BundleOverrides {
@@ -136,14 +137,13 @@ const OVERRIDES = is.mapOf(
   is.objectOf<BundleOverrides>({
     files: is.listOf(is.text),
     values: RELEASE_PROPS.values,
-    // The usual message would quote it, and it may hold a password.
-    set: {
-      ...is.anything,
-      inspect: (set, name, complain) => {
-        if (Array.isArray(set) && set.every((text) => typeof text === 'string')) return;
-        complain(`${name} is not a list of strings`, "set it to one such as ['pod.replicas.server=3']");
-      },
-    },
+    set: unshown(
+      is.satisfying(
+        "one such as ['pod.replicas.server=3']",
+        (set) => Array.isArray(set) && set.every(is.anyText.accepts),
+      ),
+      'is not a list of strings',
+    ),
   }),
 );
 

@@ -1,8 +1,8 @@
 import { hasReference } from '../../synth/secrets/references';
 import * as is from '../../tree/props';
 import { COMMON_PROPS, type CommonProps } from '../core/unit';
-import { type Credential, CREDENTIAL } from '../secrets/credential';
-import { HOST, IGNITION, unshown } from './host-props';
+import { type Credential, CREDENTIAL, unshown } from '../secrets/credential';
+import { HOST, IGNITION } from './host-props';
 import { NETWORK_PROPS, type NetworkProps } from './networks';
 import { CONTROL_PLANE_SIZES, type TopologyProps } from './topology';
 

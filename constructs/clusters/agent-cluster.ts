@@ -170,8 +170,14 @@ export class AgentCluster extends BuiltInComponent<AgentClusterProps> {
   }
 
   private addInstall(imageSet: string, topology: Topology, networks: Networks, proxy: Fields | undefined): Resource {
-    const { installConfigOverrides: overrides, holdInstallation } = this.props;
-    const { networkType, machineNetworks, apiVips, ingressVips } = this.props;
+    const {
+      installConfigOverrides: overrides,
+      holdInstallation,
+      networkType,
+      machineNetworks,
+      apiVips,
+      ingressVips,
+    } = this.props;
     const spec = {
       clusterDeploymentRef: { name: this.name },
       imageSetRef: { name: imageSet },

@@ -1,6 +1,7 @@
 import { textAt } from '../../base/manifest';
 import * as is from '../../tree/props';
-import { Credential, CREDENTIAL } from '../secrets/credential';
+import type { Credential } from '../secrets/credential';
+import { CREDENTIAL, unshown } from '../secrets/credential';
 
 /** The host's management controller. */
 export interface Bmc {
@@ -81,17 +82,6 @@ export interface AgentHost extends ManagedHostProps {
 export const MAC_ADDRESS = is.textThat("a MAC address such as '02:00:00:80:12:14'", (text) =>
   /^[0-9a-f]{2}(:[0-9a-f]{2}){5}$/i.test(text),
 );
-
-/** For a prop whose wrong value may be a password, a private key or a pull secret. */
-export function unshown({ expected, accepts }: is.Expectation): is.Expectation {
-  return {
-    expected,
-    accepts: () => true,
-    inspect: (value, name, complain) => {
-      if (!accepts(value)) complain(`${name} is not valid`, `set it to ${expected}`);
-    },
-  };
-}
 
 /** The installer reads only version 3, and says so only when it builds the image. */
 export const IGNITION = is.satisfying("an Ignition config, with an ignition.version such as '3.1.0'", (config) => {

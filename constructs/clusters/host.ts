@@ -74,8 +74,12 @@ function addNetwork(site: Installation, scope: Construct, host: AgentHost, given
   const macs = [...known].map(([name, mac]): [string, string] => [name, mac.toLowerCase()]).sort();
   const unknown = network.ports.filter((port) => !known.has(port));
   if (unknown.length > 0 || macs.length === 0) {
-    const cause = `has no MAC address for ${unknown.join(', ') || 'any interface'}`;
-    refuse(site, host, cause, "add it to interfaces, as { eth0: '02:00:00:80:12:14' }");
+    refuse(
+      site,
+      host,
+      `has no MAC address for ${unknown.join(', ') || 'any interface'}`,
+      "add it to interfaces, as { eth0: '02:00:00:80:12:14' }",
+    );
   }
   for (const [name, mac] of macs) {
     if (!MAC_ADDRESS.accepts(mac)) refuse(site, host, `has '${mac}' for ${name}`, `set it to ${MAC_ADDRESS.expected}`);
@@ -100,8 +104,12 @@ function checkAddresses(site: Installation, host: AgentHost, { staticAddresses, 
   for (const address of addresses) {
     // Hosts may well repeat an address on a link of their own.
     if (machineNetworks.length > 0 && !machineNetworks.some((network) => overlap(network, address))) continue;
-    const key = `address ${site.at.node.path} ${address.first}`;
-    claim(site.at, `the host ${host.name}`, `address, ${address.text}`, key);
+    claim(
+      site.at,
+      `the host ${host.name}`,
+      `address, ${address.text}`,
+      `address ${site.at.node.path} ${address.first}`,
+    );
     if ([...apiVips, ...ingressVips].some((vip) => overlap(vip, address))) {
       refuse(site, host, `has the address ${address.text}, which is a VIP`, 'give the VIP an address of its own');
     }

@@ -93,8 +93,10 @@ export class NodePool extends BuiltInComponent<NodePoolProps> {
     setTraits(this, { protect });
     assumeController(this, HYPERSHIFT);
     if ((props?.replicas === undefined) === (props?.autoScaling === undefined)) {
-      const isNeither = props?.replicas === undefined;
-      const cause = isNeither ? 'neither replicas nor autoScaling is set' : 'both replicas and autoScaling are set';
+      const cause =
+        props?.replicas === undefined
+          ? 'neither replicas nor autoScaling is set'
+          : 'both replicas and autoScaling are set';
       refuse(cause, 'set exactly one of the two');
     }
     if (autoScaling && autoScaling.min > autoScaling.max)

@@ -5,7 +5,9 @@ import { faultsOf, report } from '../../tree/faults';
 export type Refuse = (cause: string, fix: string) => undefined;
 
 export function refusing(at: IConstruct, rule = 'invalid-prop'): Refuse {
-  return (cause, fix) => void report(at, { rule, cause, fix });
+  return (cause, fix) => {
+    report(at, { rule, cause, fix });
+  };
 }
 
 export function refuseProp(at: IConstruct, cause: string, fix: string): undefined {

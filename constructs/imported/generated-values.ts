@@ -70,8 +70,11 @@ export function keep(chart: IConstruct, release: string, plan: Plan, generate: (
   });
   plan.groups.forEach((members, index) => {
     const others = plan.linkedGroups.find((set) => set.includes(index))?.filter((other) => other !== index) ?? [];
-    const linkedTo = others.map((other) => ids[other]!);
-    addGroup(ids[index]!, members, linkedTo);
+    addGroup(
+      ids[index]!,
+      members,
+      others.map((other) => ids[other]!),
+    );
   });
   return kept;
 }

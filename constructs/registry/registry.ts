@@ -121,7 +121,6 @@ export class Registry extends BuiltInComponent<RegistryProps> {
     }
     const facts: RegistryFacts = {
       ...address,
-      name: this.name,
       prefix: this.prefix,
       repositories: this.props.mode === 'external' && !this.props.prefix ? this.repositories : undefined,
       external: this.props.mode === 'external',

@@ -9,7 +9,7 @@ import { declare } from '../../tree/topics';
 import { projectDirOf } from '../core/platform';
 // The registry's users and Secrets, and how its container gets the values.
 import { refuseProp } from '../core/refuse';
-import { Resource } from '../core/resource';
+import type { Resource } from '../core/resource';
 import { Credential, type CredentialProps } from '../secrets/credential';
 import { HTPASSWD_KEY, HTTP_SECRET_KEY } from './layout';
 import { addObject, type Owner } from './names';

@@ -6,7 +6,7 @@ import { hasReference } from '../../synth/secrets/references';
 import * as is from '../../tree/props';
 import { COMMON_PROPS } from '../core/unit';
 import { EXPOSE } from '../routes/options';
-import { CREDENTIAL, CREDENTIAL_PROPS } from '../secrets/credential';
+import { CREDENTIAL, CREDENTIAL_PROPS, unshown } from '../secrets/credential';
 import { LABELS, PLACEMENT_PROPS } from '../workloads/placement';
 import { FALSE } from '../workloads/probes';
 import { COMPUTE_RESOURCES } from '../workloads/resources';
@@ -43,20 +43,13 @@ const SPAN = is.satisfying(
   (value) => is.duration.accepts(value) && secondsOf(value as Duration) > 0,
 );
 
-/** The usual complaint shows the value, which here may be a password that was written out. */
-function unspoken(expectation: is.Expectation): is.Expectation {
-  return {
-    ...is.anything,
-    inspect: (value, name, complain) => {
-      if (expectation.accepts(value)) return expectation.inspect?.(value, name, complain);
-      const fix = 'pass a Credential with given: true, and store the value with `slipway secrets set`';
-      complain(`${name} is not a Credential`, fix);
-    },
-  };
+function credentialOr(other: is.Expectation): is.Expectation {
+  const fix = 'pass a Credential with given: true, and store the value with `slipway secrets set`';
+  return unshown(is.either(CREDENTIAL, other), 'is not a Credential', fix);
 }
 
-const PASSWORD = unspoken(is.either(CREDENTIAL, is.objectOf(CREDENTIAL_PROPS)));
-const SECRET_VALUE = unspoken(is.either(CREDENTIAL, is.textThat("a Credential's value", hasReference)));
+const PASSWORD = credentialOr(is.objectOf(CREDENTIAL_PROPS));
+const SECRET_VALUE = credentialOr(is.textThat("a Credential's value", hasReference));
 
 const REPOSITORY = is.textThat(
   "a lower-case repository with no host or tag, in which '*' stands for any text, such as 'team-a/*'",

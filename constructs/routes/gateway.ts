@@ -68,8 +68,12 @@ export class Gateway extends BuiltInComponent<GatewayProps> {
     ];
     const { name, namespace } = this;
     const spec = { gatewayClassName: gatewayClassName ?? 'unknown', listeners };
-    const metadata = { name, namespace };
-    const gateway = new Resource(this, name, { apiVersion: GATEWAY_API, kind: 'Gateway', metadata, spec });
+    const gateway = new Resource(this, name, {
+      apiVersion: GATEWAY_API,
+      kind: 'Gateway',
+      metadata: { name, namespace },
+      spec,
+    });
     setState(gateway, HTTPS_PORT, ports.https);
     declare(this, PROVIDED_APIS, GATEWAY_API);
     if (!defaultSecret) return;

@@ -88,8 +88,12 @@ export class PortRoute extends BuiltInComponent<PortRouteProps> {
       const internal = inheritedProp(this, 'internal');
       const via = this.props.via ?? (internal ? 'LoadBalancer' : this.usualWay());
       if (internal && (via !== 'LoadBalancer' || !flavorOf(this).routing.service)) {
-        const cause = "only a cloud's LoadBalancer keeps a port internal";
-        return report(this, { rule: 'route-protection', cause, fix: 'set internal: false, and use allowFrom' });
+        const fix = 'set internal: false, and use allowFrom';
+        return report(this, {
+          rule: 'route-protection',
+          cause: "only a cloud's LoadBalancer keeps a port internal",
+          fix,
+        });
       }
       if (target && via === 'controller') this.throughController(context, target);
       else if (target && via !== 'controller') this.throughService(context, target, via);

@@ -35,6 +35,18 @@ export interface CredentialProps {
 
 export const CREDENTIAL = is.satisfying('a Credential', (value) => value instanceof Credential);
 
+/** For a prop whose wrong value may be a password or a key, which the usual message would quote. */
+export function unshown(expectation: is.Expectation, flaw = 'is not valid', fix?: string): is.Expectation {
+  return {
+    expected: expectation.expected,
+    accepts: () => true,
+    inspect: (value, name, complain) => {
+      if (expectation.accepts(value)) expectation.inspect?.(value, name, complain);
+      else complain(`${name} ${flaw}`, fix ?? `set it to ${expectation.expected}`);
+    },
+  };
+}
+
 export const CREDENTIAL_PROPS: is.Shape<CredentialProps> = {
   given: is.flag,
   setOnce: is.flag,

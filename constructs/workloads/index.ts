@@ -1,14 +1,5 @@
 export type { AccessRule } from './access';
-export {
-  NodeAgent,
-  type NodeAgentProps,
-  StatefulApp,
-  type StatefulAppProps,
-  WebApp,
-  type WebAppProps,
-  Worker,
-  type WorkerProps,
-} from './apps';
+export * from './apps';
 export type { Autoscale } from './autoscale';
 export type { DisruptionBudget, MetricsOptions } from './companions';
 export type { HelperProps, SidecarProps } from './container';

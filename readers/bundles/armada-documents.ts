@@ -44,8 +44,10 @@ export class ArmadaDocuments {
   find(type: DocumentType, name: string, from: ArmadaDocument): ArmadaDocument | undefined {
     const found = this.documents.get(`${type}/${name}`);
     if (found) return found;
-    const known = this.all(type).map((document) => document.name);
-    const guess = closest(name, known);
+    const guess = closest(
+      name,
+      this.all(type).map((document) => document.name),
+    );
     const cause = `the ${from.type} '${from.name}' refers to the ${type} '${name}', which the bundle does not have`;
     return this.reading.error(from.source, cause, guess ? `did you mean '${guess}'?` : 'add it, or remove the name');
   }

@@ -183,6 +183,9 @@ function chartFor(name: string, range: string, shelf: readonly ShelvedChart[], s
   if (found) return found;
   if (!isOpen || alike.length === 0)
     throw missingChart(isOpen ? `'${name}'` : `'${name}' ${range}`, alike.length > 0 ? alike : shelf, source);
-  const cause = `the version '${range}' does not choose among ${name} ${versions.join(', ')}`;
-  throw new SlipwayError(cause, 'name one', source);
+  throw new SlipwayError(
+    `the version '${range}' does not choose among ${name} ${versions.join(', ')}`,
+    'name one',
+    source,
+  );
 }

@@ -112,8 +112,11 @@ function readContents(
   }
   if (manifests.length === 0) {
     const cause = `no YAML file at its top holds an armada/Manifest/v1${layout ? '' : `, and it has no ${FLUX_FOLDER}/`}`;
-    const fix = 'give the tarball or folder that has one; a single chart is for HelmChart';
-    return reading.error(reading.name, cause, fix);
+    return reading.error(
+      reading.name,
+      cause,
+      'give the tarball or folder that has one; a single chart is for HelmChart',
+    );
   }
   if (manifests.length > 1) {
     const cause = `it has several Armada manifests: ${manifests.map(({ source }) => source).join(', ')}`;
@@ -134,14 +137,21 @@ function readContents(
 
 function checkReleases(reading: Reading, { releases }: Contents): void {
   if (releases.length === 0 && !reading.hasErrors) {
-    const fix = 'list a chart in a group of the manifest, or a HelmRelease in the kustomization';
-    reading.error(reading.name, 'it releases no chart', fix);
+    reading.error(
+      reading.name,
+      'it releases no chart',
+      'list a chart in a group of the manifest, or a HelmRelease in the kustomization',
+    );
   }
   const sources = new Map<string, string>();
   for (const { id, source } of releases) {
     const twin = sources.get(slug(id));
-    const also = twin === source ? '' : `, also at ${twin}`;
-    if (twin) reading.error(source, `'${id}' is released twice${also}`, 'release it once, or rename one');
+    if (twin)
+      reading.error(
+        source,
+        `'${id}' is released twice${twin === source ? '' : `, also at ${twin}`}`,
+        'release it once, or rename one',
+      );
     sources.set(slug(id), source);
   }
 }

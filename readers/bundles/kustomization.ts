@@ -95,8 +95,13 @@ function refuseOthers(reading: Reading, { value, source }: Located, prefix: stri
 
 function generated(reading: Reading, folder: string, kind: string, generator: Located): BundleObject[] {
   const { source } = generator;
-  const given = reading.fields(generator, "a generator's ", GENERATOR);
-  const { name, namespace, type, files = [], literals = [] } = given;
+  const {
+    name,
+    namespace,
+    type,
+    files = [],
+    literals = [],
+  } = reading.fields<Generator>(generator, "a generator's ", GENERATOR);
   refuseOthers(reading, generator, "a generator's ", [...Object.keys(GENERATOR), 'options']);
   const data = new Map<string, string>();
   const origins = new Map<string, string>();

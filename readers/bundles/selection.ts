@@ -19,8 +19,10 @@ export function releasesNamed(name: string, where: string, { releases, unrelease
     const fix = "remove the name; a subchart's values go under its name in those of the chart that holds it";
     throw new SlipwayError(`${where} names '${name}', which is in no group of the manifest`, fix);
   }
-  const everyName = releases.flatMap(({ names }) => names);
-  const guess = closest(name, everyName);
+  const guess = closest(
+    name,
+    releases.flatMap(({ names }) => names),
+  );
   const known = [...new Set(releases.map(({ names }) => names[0]))].join(', ');
   throw new SlipwayError(
     `${where} names '${name}', which the bundle does not release`,

@@ -50,8 +50,12 @@ function addUnits(cluster: ClusterModel, preview: Preview, owner: Construct, sou
     const ownerOf = (id: string): Construct => childOf(childOf(owner, name), id);
     for (const { manifest, traits, needs = [] } of objects) {
       // The program has not made these objects at this commit, so doubts about them must not stop its synth.
-      const asImported = { ...traits, imported: true, protect: false, source };
-      const item = addItem(unit, manifest, ownerOf(idOf(manifest)), asImported);
+      const item = addItem(unit, manifest, ownerOf(idOf(manifest)), {
+        ...traits,
+        imported: true,
+        protect: false,
+        source,
+      });
       for (const id of needs) cluster.declare(DEPENDS_IN_UNIT, ownerOf(id), item.owner, unit);
     }
     for (const drift of cluster.declared(DRIFT).filter((each) => each.unit?.name === original))

@@ -14,7 +14,6 @@ export interface NodeAccess {
 }
 
 export interface RegistryFacts {
-  readonly name: string;
   /** `host[:port]` in the names of its images. */
   readonly host: string;
   /** That, and each other address that its pull secret is good for. */

@@ -95,11 +95,16 @@ test.each([
   expect(JSON.stringify([...project.tree()]) === JSON.stringify([...before])).toBe(isUnchanged);
 });
 
-test('a folder for temporary files that cannot be used is named', () => {
-  const TMPDIR = join(scratchDir(), 'missing');
-  const { stderr } = withUnits(new Project(), ['a']).slipway(['synth'], { env: { TMPDIR } });
-  expect(stderr).toMatch(/missing: the folder for temporary files cannot be used: ENOENT[^]*set TMPDIR/);
-});
+test.each(['synth', 'publish', 'import config.yaml --output config.ts'])(
+  '%s names a folder for temporary files that cannot be used',
+  (line) => {
+    const TMPDIR = join(scratchDir(), 'missing');
+    const project = withUnits(new Project(), ['a']);
+    project.write({ 'config.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: config }\n' });
+    const { stderr } = project.slipway(line.split(' '), { env: { TMPDIR } });
+    expect(stderr).toMatch(/missing: the folder for temporary files cannot be used: ENOENT[^]*set TMPDIR/);
+  },
+);
 
 test('synths that run at once take turns', async () => {
   const project = withUnits(new Project(), ['a', 'b', 'c']);

@@ -139,8 +139,12 @@ function risksTo(pair: Kept): Finding[] {
   }
   if (isKept(before) && !isKept(after)) {
     const cause = 'it is no longer protected: it will be deleted if it ever leaves Git';
-    const fix = 'remove protect: false, unless that is the plan';
-    findings.push({ rule: 'protection-removed', subject, cause, fix });
+    findings.push({
+      rule: 'protection-removed',
+      subject,
+      cause,
+      fix: 'remove protect: false, unless that is the plan',
+    });
   }
   return findings;
 }

@@ -55,9 +55,15 @@ function hazardsOf(subject: string, was: Hosts, now: Hosts): Finding[] {
     .rowsOf(subject)
     .some((row) => served.some(({ server, balancer }) => server === row.server && balancer === row.balancer));
   if (!gone || isPlanned) return opened;
-  const cause = `its load balancer (${gone}) is replaced, and so is its address`;
-  const fix = 'acknowledge this, and point DNS at the new address once it is there';
-  return [{ rule: 'address-changed', subject, cause, fix }, ...opened];
+  return [
+    {
+      rule: 'address-changed',
+      subject,
+      cause: `its load balancer (${gone}) is replaced, and so is its address`,
+      fix: 'acknowledge this, and point DNS at the new address once it is there',
+    },
+    ...opened,
+  ];
 }
 
 function replacedBalancer({ before: { manifest: was }, after: { manifest: now } }: Kept): Finding[] {

@@ -25,7 +25,7 @@ export function moveHazards(comparison: Comparison): Finding[] {
   return [
     ...[...renames].flatMap(([from, to]) => {
       if (!sharing.has(from)) return replacedUnit(comparison, from, to);
-      return losing.has(from) ? renamedUnit(from, to) : [];
+      return losing.has(from) ? renamedUnit(from, to, `; ${OUTAGE}`) : [];
     }),
     ...renamedAppliers(comparison),
     ...restaged(byCause.get('restaged') ?? []),
@@ -34,22 +34,17 @@ export function moveHazards(comparison: Comparison): Finding[] {
   ];
 }
 
-function renamedUnit(from: string, to: string): Finding {
-  const cause = `the unit is renamed to ${to}; ${OUTAGE}`;
-  return { rule: 'unit-renamed', subject: from, cause, fix: keepUnit(from, to) };
+function renamedUnit(from: string, to: string, consequence: string): Finding {
+  const fix = `set movedFrom: '${from}' on ${to}; if ${from} had movedFrom, list those ids first`;
+  return { rule: 'unit-renamed', subject: from, cause: `the unit is renamed to ${to}${consequence}`, fix };
 }
 
 function replacedUnit(comparison: Comparison, from: string, to: string): Finding[] {
   const deleted = comparison.removed.filter(
     (placed) => unitOfPath(placed.folder) === from && comparison.deletes(placed),
   );
-  if (deleted.length === 0) return [];
-  const cause = `the unit is renamed to ${to}, and names or namespaces with it: ${countOf(deleted.length, 'object')} will be deleted, and made anew`;
-  return [{ rule: 'unit-renamed', subject: from, cause, fix: keepUnit(from, to) }];
-}
-
-function keepUnit(from: string, to: string): string {
-  return `set movedFrom: '${from}' on ${to}; if ${from} had movedFrom, list those ids first`;
+  const consequence = `, and names or namespaces with it: ${countOf(deleted.length, 'object')} will be deleted, and made anew`;
+  return deleted.length > 0 ? [renamedUnit(from, to, consequence)] : [];
 }
 
 function movedObject({ before, after }: Kept): Finding {

@@ -9,6 +9,7 @@ import { checkRules, type RuleTree, ruleTreeOf } from '../../../synth/check/cel/
 import { Report } from '../../../synth/check/report';
 import { Definitions } from '../../../synth/check/schema/definitions';
 import { DEFAULT_KUBE_VERSION, type UpdateContext } from '../../../synth/check/settings';
+import { remembered } from '../../lists';
 import { isRecreated } from '../appliers';
 import type { Comparison, Kept } from '../comparison';
 import type { Finding } from '../report';
@@ -97,8 +98,7 @@ class Rules {
 
   private transitions(before: Manifest, after: Manifest): Objection[] {
     const { schema, discardsStatus = true } = this.definitions.find(after) ?? {};
-    if (!this.trees.has(schema)) this.trees.set(schema, ruleTreeOf(schema));
-    const tree = this.trees.get(schema);
+    const tree = remembered(this.trees, schema, () => ruleTreeOf(schema));
     if (!tree) return [];
     const report = new Report(after, this.context.release);
     checkRules(tree, discardsStatus, report, before);

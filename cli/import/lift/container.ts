@@ -117,7 +117,9 @@ function mountsOf(mounts: readonly Fields[]): object | undefined {
     (mount) => hasOnly(mount, 'name', 'mountPath') && /^(\/[^/.][^/]*)+$/.test(String(mount.mountPath)),
   );
   const byName = Object.fromEntries(mounts.map(({ name, mountPath }) => [name, mountPath]));
-  const names = mounts.map(({ name }) => name);
-  const keepsOrder = isDeepStrictEqual(Object.keys(byName), names);
+  const keepsOrder = isDeepStrictEqual(
+    Object.keys(byName),
+    mounts.map(({ name }) => name),
+  );
   return filled(isSimple && keepsOrder ? byName : mounts);
 }

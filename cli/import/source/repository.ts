@@ -44,10 +44,14 @@ export function readRepository(path: string, options: RepositoryOptions): Source
       if (applier && followed.has(identityOf(object))) continue;
       const built = applier && orRefusal(() => applier.build(object, checkout));
       if (built instanceof Foreign) notes.push(`${labelOf(object)} stays as it is: ${built.reason}`);
-      else if (built instanceof SlipwayError) {
-        const { reason: cause, fix } = built;
-        failures.push({ severity: 'error', rule: 'unreadable-manifests', path: labelOf(object), cause, fix });
-      }
+      else if (built instanceof SlipwayError)
+        failures.push({
+          severity: 'error',
+          rule: 'unreadable-manifests',
+          path: labelOf(object),
+          cause: built.reason,
+          fix: built.fix,
+        });
       if (!built || built instanceof SlipwayError) {
         parent.objects.push(object);
         continue;

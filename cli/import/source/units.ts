@@ -80,7 +80,7 @@ export function scopeTest(objects: readonly Manifest[]): (object: Manifest) => b
   return (object) => kinds.has(groupKindOf(object));
 }
 
-/** Every user of a Namespace waits for its unit, which so must wait for nothing. */
+/** Shared Namespaces get a unit of their own. All their users wait for that unit, so it must wait for nothing. */
 function withNamespacesApart(units: readonly SourceUnit[]): readonly SourceUnit[] {
   const isNamespace = (object: Manifest): boolean => groupKindOf(object) === 'Namespace';
   const users = new Map<string | undefined, Set<SourceUnit>>();

@@ -79,8 +79,12 @@ function checkLimits(plan: Plan): void {
   for (const host of plan.hosts) {
     const [first = plan] = plan.context.claims.sharing(plan, host);
     if (first === plan || (groupOf(plan) && groupOf(plan) === groupOf(first))) continue;
-    const what = `serve ${host} from its load balancer and from that of ${pathOf(first.at)}`;
-    cannot(plan, 'sharedHost', what, 'give both routes the same loadBalancer');
+    cannot(
+      plan,
+      'sharedHost',
+      `serve ${host} from its load balancer and from that of ${pathOf(first.at)}`,
+      'give both routes the same loadBalancer',
+    );
     break;
   }
   const { timeoutSeconds = 0, explicit, protocol, tls, allowFrom, annotations } = plan;

@@ -77,8 +77,12 @@ function checkWidened(plan: Plan, { path }: Rule): void {
     other.rules.some((rule) => takes(rule, `${path}/`));
   const guarded = plan.hosts.flatMap((host) => plan.context.claims.sharing(plan, host)).find(guards);
   if (!guarded) return;
-  const what = `match ${path} exactly, so all below it would skip the allow-list of ${pathOf(guarded.at)}`;
-  cannot(plan, 'allowFrom', what, 'leave exact out if that is meant, or give both the same allowFrom');
+  cannot(
+    plan,
+    'allowFrom',
+    `match ${path} exactly, so all below it would skip the allow-list of ${pathOf(guarded.at)}`,
+    'leave exact out if that is meant, or give both the same allowFrom',
+  );
 }
 
 /** A Route names the port of the pods, not of the Service. A port with no name is its Service's only one. */

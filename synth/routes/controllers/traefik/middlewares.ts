@@ -83,8 +83,12 @@ function writeAuth(plan: Plan, auth: Auth): MiddlewareName[] {
   const asks = middleware(plan, ['auth'], { forwardAuth });
   if (!signInPath || isBuiltIn) return [asks];
   if (version && !isAtLeast(version, HAS_STATUS_REWRITES)) {
-    const what = `send anyone to auth.signInPath in release ${version}`;
-    cannot(plan, 'auth', what, `upgrade it to ${HAS_STATUS_REWRITES}, or remove signInPath`);
+    cannot(
+      plan,
+      'auth',
+      `send anyone to auth.signInPath in release ${version}`,
+      `upgrade it to ${HAS_STATUS_REWRITES}, or remove signInPath`,
+    );
   }
   if (!version)
     plan.context.assume(
@@ -105,8 +109,12 @@ export function localNames(plan: Plan, middlewares: readonly MiddlewareName[]): 
   const far = middlewares.find(({ namespace }) => namespace !== plan.namespace);
   if (far) {
     const what = `send this route to a sign-in page in the namespace ${far.namespace} before release ${HAS_SIGN_IN_URL}`;
-    const fix = "set ingressVersion to your Traefik's if it is that new, or run the server in the route's namespace";
-    cannot(plan, 'auth', what, fix);
+    cannot(
+      plan,
+      'auth',
+      what,
+      `set ingressVersion to your Traefik's if it is that new, or run the server in the route's namespace`,
+    );
   }
   return middlewares.map(({ name }) => name);
 }

@@ -99,7 +99,7 @@ function addEmptySecret(fetcher: Item): void {
   const manifest = { apiVersion: 'v1', kind: 'Secret', metadata: { name, namespace, labels: watched, annotations } };
   const { unit, owner } = fetcher;
   const traits = { ...fetcher.traits, isShell: true };
-  // Where two objects stand for one Secret, the later is the one that knows its keys.
+  // It goes before the ExternalSecret: of two objects that make one Secret, the later is asked for its keys.
   unit.items.splice(unit.items.indexOf(fetcher), 0, { manifest, unit, owner, traits });
 }
 
