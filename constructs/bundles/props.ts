@@ -4,6 +4,7 @@ import * as is from '../../tree/props';
 import { COMMON_PROPS, type CommonProps } from '../core/unit';
 import type { HelmChartProps } from '../imported/helm-chart';
 import { IMPORT_PROPS } from '../imported/importer';
+import { HOOK_PROPS } from '../imported/upgrade-hooks';
 import { RELEASE_PROPS } from '../imported/values';
 import { FILE_URL, SHA256 } from '../imported/vendored';
 import { unshown } from '../secrets/credential';
@@ -27,7 +28,7 @@ export interface BundleOverrides {
 /** Props of one release's HelmChart. They win over what the bundle says. */
 export type BundleChartOptions = Pick<
   HelmChartProps,
-  'hooks' | 'timeout' | 'include' | 'exclude' | 'protect' | 'allowPlainSecrets' | 'silence'
+  'hooks' | 'preUpgradeNeeds' | 'timeout' | 'include' | 'exclude' | 'protect' | 'allowPlainSecrets' | 'silence'
 >;
 
 /** Which nodes get the labels that the bundle asks for, and how. */
@@ -165,6 +166,7 @@ export const APP_BUNDLE_PROPS: is.Shape<AppBundleProps> = {
   chartOptions: is.mapOf(
     is.objectOf<BundleChartOptions>({
       hooks: is.oneOf([true, false, 'together']),
+      ...HOOK_PROPS,
       timeout: is.duration,
       include: IMPORT_PROPS.include,
       exclude: IMPORT_PROPS.exclude,

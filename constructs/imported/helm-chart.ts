@@ -24,13 +24,14 @@ import { renderWithCluster } from './capabilities';
 import { fillOpenFields, refuseUnsettled, warnOfKnownSecrets } from './chart-secrets';
 import { keep } from './generated-values';
 import { requireHelm } from './helm-version';
-import { noteIdleHook, warnOfUpgradeHook } from './hooks';
+import { noteIdleHook } from './hooks';
 import { IMPORT_PROPS, Importer, type ImportProps } from './importer';
 import { warnOfUnreadValues } from './unread-values';
+import { HOOK_PROPS, type HookProps, orderUpgradeHooks } from './upgrade-hooks';
 import { RELEASE_PROPS, releaseNameOf, type ReleaseProps, valuesOf } from './values';
 import { CHART_VERSION, remoteChart, REPOSITORY_URL, vendored } from './vendored';
 
-export interface HelmChartProps extends ImportProps, ReleaseProps {
+export interface HelmChartProps extends ImportProps, HookProps, ReleaseProps {
   /** The path of a folder or a `.tgz`; with `repo`, the chart's name there; or the content of its files, by path. */
   readonly chart: string | ReadonlyMap<string, Uint8Array>;
   /**
@@ -55,6 +56,7 @@ export interface HelmChartProps extends ImportProps, ReleaseProps {
 
 const SHAPE: is.Shape<HelmChartProps> = {
   ...IMPORT_PROPS,
+  ...HOOK_PROPS,
   ...RELEASE_PROPS,
   chart: is.required(
     is.satisfying("the path of a chart's folder or .tgz", (chart) => is.text.accepts(chart) || chart instanceof Map),
@@ -159,11 +161,9 @@ export class HelmChart extends Importer<HelmChartProps> {
     const storedAs = `${this.namespace ?? 'default'}/${this.releaseName}`;
     fillOpenFields(plan, references, keep(this, storedAs, plan, generate));
     const adopted = this.adopt(this.place(rendered));
+    orderUpgradeHooks(this, adopted, this.props);
     refuseUnsettled(this, plan, new Map([...adopted].map(([resource, { traits }]) => [resource, traits.source])));
-    for (const [resource, placed] of adopted) {
-      warnOfKnownSecrets(resource, given, placed.traits.source);
-      warnOfUpgradeHook(this, placed);
-    }
+    for (const [resource, { traits }] of adopted) warnOfKnownSecrets(resource, given, traits.source);
     for (const { source, kind, events } of this.props.hooks === false ? [] : plan.idleHooks)
       if (kind === 'Job' || kind === 'Pod') noteIdleHook(this, kind, events, `${label}/${source}`);
     return true;

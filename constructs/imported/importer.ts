@@ -1,3 +1,4 @@
+import type { Construct } from 'constructs';
 import { labelOf, type Manifest } from '../../base/manifest';
 import { report } from '../../tree/faults';
 import * as is from '../../tree/props';
@@ -49,7 +50,7 @@ export abstract class Importer<P extends ImportProps> extends BuiltInComponent<P
       adopted.set(resource, object);
     }
     const all = [...adopted.keys()];
-    const [included, excluded] = [this.matching('include', all), this.matching('exclude', all)];
+    const [included, excluded] = (['include', 'exclude'] as const).map((prop) => matching(this, prop, this.props[prop], all));
     for (const resource of all) {
       if (included?.has(resource) !== false && !excluded?.has(resource)) continue;
       this.node.tryRemoveChild(resource.node.id);
@@ -64,15 +65,15 @@ export abstract class Importer<P extends ImportProps> extends BuiltInComponent<P
     const matches = (selector: ObjectSelector): boolean => selectsManifest(selector, object);
     return this.props.include?.some(matches) !== false && !this.props.exclude?.some(matches);
   }
+}
 
-  private matching(prop: 'include' | 'exclude', all: readonly Resource[]): Set<Resource> | undefined {
-    const selectors: ImportProps[typeof prop] = this.props[prop];
+export function matching(at: Construct, prop: string, selectors: readonly ObjectSelector[] | undefined, all: readonly Resource[]): Set<Resource> | undefined {
     const matches = selectors?.flatMap((selector) => {
       const chosen = all.filter((resource) => selects(selector, resource));
       if (chosen.length > 0) return chosen;
       const alike = all.filter(({ kind }) => kind === selector.kind);
       const names = (alike.length > 0 ? alike : all).map(({ kind, name }) => `${kind}/${name}`);
-      report(this, {
+      report(at, {
         rule: 'unmatched-selector',
         cause: `${JSON.stringify(selector)} in ${prop} matches no object`,
         fix: `remove it, or select one of ${names.slice(0, 20).join(', ')}${names.length > 20 ? ', ...' : ''}`,
@@ -81,7 +82,6 @@ export abstract class Importer<P extends ImportProps> extends BuiltInComponent<P
     });
     return matches && new Set(matches);
   }
-}
 
 /** The object with a namespace, and without what a server wrote into it before it was exported. */
 function applicable(manifest: Manifest, namespace: string | undefined): Manifest {

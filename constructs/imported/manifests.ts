@@ -10,11 +10,12 @@ import { inPass } from '../../tree/passes';
 import * as is from '../../tree/props';
 import { projectDirOf } from '../core/platform';
 import { refusing } from '../core/refuse';
-import { noteIdleHook, warnOfUpgradeHook } from './hooks';
+import { noteIdleHook } from './hooks';
 import { IMPORT_PROPS, Importer, type ImportProps } from './importer';
+import { HOOK_PROPS, type HookProps, orderUpgradeHooks } from './upgrade-hooks';
 import { FILE_URL, SHA256, vendored } from './vendored';
 
-export interface ManifestsProps extends ImportProps {
+export interface ManifestsProps extends ImportProps, HookProps {
   /**
    * A YAML or JSON file, or a folder of them. A folder with a `kustomization.yaml` is built.
    * @default - give `url` instead
@@ -39,6 +40,7 @@ export interface ManifestsProps extends ImportProps {
 
 const SHAPE: is.Shape<ManifestsProps> = {
   ...IMPORT_PROPS,
+  ...HOOK_PROPS,
   path: is.text,
   url: FILE_URL,
   sha256: SHA256,
@@ -57,9 +59,9 @@ export class Manifests extends Importer<ManifestsProps> {
     const path = this.locate(props);
     inPass('read', this, () => {
       const objects = attempt(this, 'unreadable-manifests', () => (path ? this.read(path) : this.given()));
-      for (const [resource, placed] of this.adopt(objects && withHooksPlaced(objects))) {
-        const { manifest, traits } = placed;
-        warnOfUpgradeHook(this, placed);
+      const adopted = this.adopt(objects && withHooksPlaced(objects));
+      if (objects) orderUpgradeHooks(this, adopted, this.props);
+      for (const [resource, { manifest, traits }] of adopted) {
         if (!isIdleHook(manifest)) continue;
         // Only now, so that a selector may name it.
         this.node.tryRemoveChild(resource.node.id);

@@ -9,6 +9,7 @@ import { isSecret } from './fields';
 import { waitsForLateHook } from './late-hooks';
 
 const HOOK = 'helm.sh/hook';
+const ARGO_HOOK = 'argocd.argoproj.io/hook';
 const REVISION = 'slipway/chart-revision';
 const PHASE_OF = new Map<string, Phase>([
   ['pre-install', 'before'],
@@ -55,6 +56,14 @@ export function isIdleHook(manifest: Manifest): boolean {
   return events.length > 0 && !events.some((event) => PHASE_OF.has(event));
 }
 
+export function isHookFor({ events }: Placed, occasion: 'install' | 'upgrade'): boolean {
+  return events.some((event) => event.endsWith(occasion));
+}
+
+export function isUpgradeOnly(placed: Placed): boolean {
+  return isHookFor(placed, 'upgrade') && !isHookFor(placed, 'install');
+}
+
 /** Gives each hook its phase and weight. `objects` has no idle hook. */
 export function placeHooks(objects: readonly Sourced[], { hooks = true, perRevision }: HookOptions = {}): Placed[] {
   let hash: string | undefined;
@@ -67,7 +76,8 @@ export function placeHooks(objects: readonly Sourced[], { hooks = true, perRevis
     return [{ manifest: own, traits, events: [] }];
   });
   if (all.every(({ events }) => events.length === 0)) return all;
-  const placed = withUniqueNames(all);
+  let placed = withUniqueNames(all);
+  if (hooks === true && placed.some((one) => runsOnce(one.manifest) && isUpgradeOnly(one))) placed = placed.map(withoutArgoHook);
   const together = hooks === 'together' ? ['before', 'after'] : waitsForLateHook(placed) ? ['after'] : [];
   return placed.map(({ manifest, traits: { phase, weight, hook, ...traits }, events }) => ({
     manifest,
@@ -76,12 +86,25 @@ export function placeHooks(objects: readonly Sourced[], { hooks = true, perRevis
   }));
 }
 
+/** To get through an install under Argo CD, some charts have it run all their jobs at once. Helm's order is better. */
+function withoutArgoHook(placed: Placed): Placed {
+  const { manifest, events } = placed;
+  const { annotations = {} } = manifest.metadata;
+  if (events.length === 0 && !(runsOnce(manifest) && annotations?.[ARGO_HOOK] === 'Sync')) return placed;
+  const metadata = { ...manifest.metadata, annotations: without(annotations, ARGO_HOOK) };
+  return { ...placed, manifest: { ...manifest, metadata } };
+}
+
+function without(annotations: Record<string, string>, prefix: string): Record<string, string> {
+  return Object.fromEntries(Object.entries(annotations).filter(([key]) => !key.startsWith(prefix)));
+}
+
 function occurrencesOf(manifest: Manifest, traits: Traits, revision: () => string): Occurrence[] {
   const { annotations = {} } = manifest.metadata;
   const weight = Number(/^[-+]?\d+$/.exec(annotations[`${HOOK}-weight`] ?? '') ?? 0);
   const isPassing = /hook-succeeded/i.test(annotations[`${HOOK}-delete-policy`] ?? '');
   // Argo CD would read these as hooks of its own, and Flux as nothing at all.
-  const kept = Object.fromEntries(Object.entries(annotations).filter(([key]) => !key.startsWith(HOOK)));
+  const kept = without(annotations, HOOK);
   const byPhase = groupBy(eventsOf(manifest), (event) => PHASE_OF.get(event));
   return (['before', 'after'] as const).flatMap((phase) => {
     const events = byPhase.get(phase);

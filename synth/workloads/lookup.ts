@@ -5,7 +5,7 @@ import type { Item } from '../model';
 export type Lookup = (neighbor: Manifest, name: string) => Manifest | undefined;
 
 /** For a kind of the core group. Undefined if the cluster has none of it. */
-export function lookupOf(items: readonly Item[], kind: string): Lookup | undefined {
+export function lookupOf(items: readonly Pick<Item, 'manifest'>[], kind: string): Lookup | undefined {
   const objects = new Map<string, Manifest>();
   for (const { manifest } of items) {
     if (manifest.kind !== kind || manifest.apiVersion !== 'v1') continue;

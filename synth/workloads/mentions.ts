@@ -31,6 +31,12 @@ export function servicesNamedIn(text: string, namespace: string): string[] {
 
 /** Finds the Services that a workload names: in its env and arguments, and in the ConfigMaps and Secrets it reads. */
 export function mentionFinder(items: readonly Item[]): (workload: Manifest) => Set<string> {
+  const textsOf = textFinder(items);
+  return (workload) =>
+    new Set(textsOf(workload).flatMap((text) => servicesNamedIn(text, workload.metadata.namespace ?? '')));
+}
+
+export function textFinder(items: readonly Pick<Item, 'manifest'>[]): (workload: Manifest) => string[] {
   const lookups = { ConfigMap: lookupOf(items, 'ConfigMap'), Secret: lookupOf(items, 'Secret') };
   return (workload) => {
     const spec = podSpecOf(workload) ?? {};
@@ -41,8 +47,7 @@ export function mentionFinder(items: readonly Item[]): (workload: Manifest) => S
     for (const kind of ['ConfigMap', 'Secret'] as const) {
       for (const name of namesUsed(spec, kind)) texts.push(...valuesOf(lookups[kind]?.(workload, name)));
     }
-    const { namespace = '' } = workload.metadata;
-    return new Set(texts.flatMap((text) => (typeof text === 'string' ? servicesNamedIn(text, namespace) : [])));
+    return texts.filter((text) => typeof text === 'string');
   };
 }
 

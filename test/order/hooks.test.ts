@@ -26,7 +26,7 @@ describe.each(t.TOOLS)("Helm's hooks under %s", (gitops) => {
       t.account('z', hook('pre-install')),
       job('z', hook('pre-install', -1)),
       job('y', hook('post-install')),
-      job('x', hook('post-upgrade')),
+      job('x', hook('post-install,post-upgrade')),
       job('wipe', hook('pre-delete')),
     ]);
     const order = ['ServiceAccount/z', 'Job/z', 'Pod/a', 'Job/b', 'Widget/c', 'Deployment/web', 'Job/x', 'Job/y'];

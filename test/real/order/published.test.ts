@@ -117,10 +117,9 @@ describe.runIf(folder)('published charts', () => {
       if (!left || !right) found.push(`${id} is only ${left ? "Helm's" : 'ours'}`);
       else found.push(...differences(left, right).flatMap((one) => (isRandom(left, one.path) ? [] : { id, ...one })));
     }
-    const more = ours.jobs.map((jobs, step) => jobs.filter((job) => !theirs.jobs[step]!.includes(job)).join(' '));
     console.log(`${name}: Helm left ${theirs.objects.size} objects, and we ${ours.objects.size}.`, {
       helm: theirs.jobs,
-      more,
+      ours: ours.jobs,
       found,
     });
     expect.soft(found).toEqual([]);
