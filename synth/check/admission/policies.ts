@@ -191,9 +191,15 @@ export function checkExpressions(object: Manifest, around: Surroundings): Fault[
     const cause = `binds the policy '${policyName}', which is not in the platform, so nothing was checked against it`;
     return [{ rule: 'unevaluated-rule', severity: 'note', cause, fix: CONFIRM }];
   }
-  return (groupKindOf(object) === POLICY ? ['matchConditions', 'variables', 'validations'] : []).flatMap((field) =>
+  if (groupKindOf(object) !== POLICY) return [];
+  const declared = [
+    ...['object', 'oldObject', 'request', 'namespaceObject', 'authorizer', 'variables'],
+    ...(fieldsAt(object, 'spec', 'paramKind') ? ['params'] : []),
+    ...listAt(object, 'spec', 'variables').map((one) => `variables.${textAt(one, 'name')}`),
+  ];
+  return ['matchConditions', 'variables', 'validations'].flatMap((field) =>
     listAt(object, 'spec', field).flatMap(({ expression }, index) => {
-      const fault = typeof expression === 'string' && expression !== '' && cel().syntaxFaultOf(expression);
+      const fault = typeof expression === 'string' && expression !== '' && (cel().syntaxFaultOf(expression) ?? cel().undeclaredIn(expression, declared));
       const cause = `has no valid CEL in spec.${field}[${index}].expression: ${fault}`;
       return fault ? { rule: 'invalid-value', cause, fix: 'correct the expression' } : [];
     }),

@@ -19,11 +19,19 @@ import type { Surroundings } from './surroundings';
 const ONE = 1000;
 /** Their pods come and go, or depend on the nodes, so each must only fit alone. */
 const UNCOUNTED = new Set(['Job', 'CronJob', 'DaemonSet']);
+/** Controllers put one of each into every namespace. */
+const GIVEN = /^(count\/)?(configmaps|serviceaccounts)$/;
 const COMPUTE = /^(?:(requests|limits)\.)?(cpu|memory|ephemeral-storage|hugepages-.+|(?<=\.).+\/.+)$/;
+
+interface Usage {
+  total: number;
+  /** The largest pod that has to start while all the others run. */
+  extra?: { readonly amount: number; readonly owner: Manifest };
+}
 
 export class Quotas {
   /** By quota, then by the name of the resource. */
-  private readonly used = new Map<Manifest, Map<string, number>>();
+  private readonly used = new Map<Manifest, Map<string, Usage>>();
 
   constructor(private readonly around: Surroundings) {}
 
@@ -36,7 +44,7 @@ export class Quotas {
     return quotas
       .filter((quota) => isInScope(pod, quota))
       .flatMap((quota) => {
-        const used = this.used.get(quota) ?? new Map<string, number>();
+        const used = this.used.get(quota) ?? new Map<string, Usage>();
         this.used.set(quota, used);
         return Object.keys(fieldsAt(quota, 'spec', 'hard') ?? {}).flatMap((name) => {
           const [amount, hard] = [this.usageOf(object, pod, name), milliAt(quota, 'spec', 'hard', name) ?? 0];
@@ -47,7 +55,12 @@ export class Quotas {
           });
           const unstated = pod && unstatedIn(pod, name);
           if (unstated) return refusal(unstated, 'set it, or give the namespace a LimitRange with a default');
-          if (amount <= hard) used.set(name, (used.get(name) ?? 0) + amount * copies);
+          if (amount > 0 && amount <= hard) {
+            const usage = used.get(name) ?? { total: GIVEN.test(name) ? ONE : 0 };
+            used.set(name, usage);
+            usage.total += amount * copies;
+            if (pod && startsExtraPod(owner, copies) && amount > (usage.extra?.amount ?? 0)) usage.extra = { amount, owner };
+          }
           const reason = `it takes ${showAmount(amount, name)} of ${name}, and the quota is ${showAmount(hard, name)}`;
           return amount > hard ? refusal(reason, 'ask for less, or raise the quota') : [];
         });
@@ -56,12 +69,19 @@ export class Quotas {
 
   /** Empty for what is no quota. */
   excessOf(quota: Manifest): Fault[] {
-    return [...(this.used.get(quota) ?? [])].flatMap(([name, total]) => {
+    return [...(this.used.get(quota) ?? [])].flatMap(([name, { total, extra }]): Fault | [] => {
       const hard = milliAt(quota, 'spec', 'hard', name) ?? 0;
       const cause = `${labelOf(quota)} allows ${showAmount(hard, name)} of ${name}, and the objects of its namespace take ${showAmount(total, name)}`;
-      return total > hard
-        ? { rule: 'quota', cause, fix: 'raise the quota, or ask for fewer replicas or resources' }
-        : [];
+      const fix = 'raise the quota, or ask for fewer replicas or resources';
+      if (total > hard) return { rule: 'quota', cause, fix };
+      if (!extra || total + extra.amount <= hard) return [];
+      const isUpdate = extra.owner.kind === 'Deployment';
+      return {
+        rule: 'quota-full',
+        severity: 'warning',
+        cause: `${cause}. So ${isUpdate ? 'an update of ' : ''}${labelOf(extra.owner)} waits for ever for a pod that takes ${showAmount(extra.amount, name)} more`,
+        fix: isUpdate ? `${fix}, or set its strategy's maxUnavailable to 1` : fix,
+      };
     });
   }
 
@@ -80,10 +100,15 @@ export class Quotas {
   private usageOf(object: Manifest, pod: Fields | undefined, name: string): number {
     const { spec } = object;
     const resource = [this.around.definitions.resourceOf(object), groupOf(object) || []].flat().join('.');
+    if (['ServiceAccount/default', 'ConfigMap/kube-root-ca.crt'].includes(`${object.kind}/${object.metadata.name}`)) return 0;
     if (name === resource || name === `count/${resource}`) return ONE;
     if (pod) {
       const [, side = 'requests', compute] = COMPUTE.exec(name) ?? [];
-      return compute ? (podAmountOf(pod, side as Side, compute) ?? 0) : 0;
+      if (!compute) return 0;
+      const runtime = this.around.find('RuntimeClass.node.k8s.io', textAt(pod, 'runtimeClassName'));
+      const amount = podAmountOf(pod, side as Side, compute) ?? 0;
+      // No limit stays no limit.
+      return amount + (((amount > 0 || side === 'requests') && milliAt(runtime, 'overhead', 'podFixed', compute)) || 0);
     }
     if (resource === 'persistentvolumeclaims') {
       const wanted = name.replace(`${textAt(spec, 'storageClassName')}.storageclass.storage.k8s.io/`, '');
@@ -96,6 +121,14 @@ export class Quotas {
     const allocates = valueAt(spec, 'allocateLoadBalancerNodePorts') !== false;
     return ONE * listAt(spec, 'ports').filter(({ nodePort }) => allocates || nodePort).length;
   }
+}
+
+/** A job does, and so does the update of a Deployment that may stop no old pod first. */
+function startsExtraPod({ kind, spec }: Manifest, replicas: number): boolean {
+  if (kind !== 'Deployment') return (kind === 'Job' || kind === 'CronJob') && valueAt(spec, 'suspend') !== true;
+  const { maxUnavailable = '25%', maxSurge = 1 } = fieldsAt(spec, 'strategy', 'rollingUpdate') ?? {};
+  const stopped = typeof maxUnavailable === 'string' ? (parseInt(maxUnavailable) * replicas) / 100 : Number(maxUnavailable);
+  return replicas > 0 && textAt(spec, 'strategy', 'type') !== 'Recreate' && stopped < 1 && maxSurge !== 0 && maxSurge !== '0%';
 }
 
 /** Under a quota on CPU or memory, each container must say how much it takes, unless the pod does. */

@@ -1,5 +1,6 @@
 import { Environment, EvaluationError, Optional, ParseError, type ParseResult } from '@marcbachmann/cel-js';
 import { messageOf } from '../../../base/problems';
+import { closest } from '../../../base/names';
 import { COLLECTIONS } from './collections';
 import { MACROS } from './macros';
 import { Address, NETWORK, Range, Url } from './network';
@@ -16,9 +17,10 @@ const SHARED_ERRORS =
 const LITERAL = /\/\/.*|\b[bB]?[rR]("""[^]*?"""|'''[^]*?'''|"[^"]*"|'[^']*')|("""|'''|"|')(?:\\[^]|[^\\])*?\2/;
 /** Functions that the library lacks a way to declare, or that it has in another form than Kubernetes. */
 const REPLACED =
-  /(?<![\w.])(?<call>has|duration|(?:sets|lists|strings|format)\.\w+|ip\.isCanonical|optional\.ofNonZeroValue)(?=\s*\()|\.\s*(?<method>matches)(?=\s*\()/;
+  /(?<![\w.])(?<call>has|duration|(?:sets|lists|strings|format)\.\w+|ip\.isCanonical|optional\.ofNonZeroValue)(?=\s*\()|\.\s*(?<method>matches|lowerAscii|upperAscii)(?=\s*\()/;
 const ESCAPED_FIELD = /\.(?<optional>\??)(?<field>\w*__\w*)/;
 const TOKENS = new RegExp([LITERAL, REPLACED, ESCAPED_FIELD].map(({ source }) => source).join('|'), 'g');
+const NO_CODE = new RegExp([LITERAL.source, /\b[bB](?=["'])|`.*?`/.source].join('|'), 'g');
 const ESCAPES: Readonly<Record<string, string>> = { underscores: '__', dot: '.', dash: '-', slash: '/' };
 
 const environment = new Environment({
@@ -66,6 +68,27 @@ export function evaluate(expression: string, variables: Variables): Outcome {
     if (error instanceof EvaluationError && SHARED_ERRORS.test(error.code)) return { failure: reason };
     return { undecided: error instanceof Undecided ? reason : `Slipway's CEL stops at it (${reason})` };
   }
+}
+
+/** Words that are no variables: constants, types, and the prefixes of functions. */
+const BUILT_IN =
+  /^(true|false|null|in|u?int|double|bool|string|bytes|list|map|dyn|type|\w+_type|sets|lists|strings|format|ip|optional|cel|math|base64|jsonpatch|google|net|kubernetes|[A-Z]\w*)$/;
+
+/** A name in the expression that is certain to be undeclared. `declared` has each of a policy's own as `variables.name`. */
+export function undeclaredIn(expression: string, declared: readonly string[]): string | undefined {
+  const code = expression.replace(NO_CODE, ' 0 ');
+  const bound = [...code.matchAll(/\(\s*(\w+)\s*,(?=(?:\s*(\w+)\s*,)?)/g)].flat();
+  const functions = environment.getDefinitions().functions.map(({ name }) => name);
+  for (const [, dot, name = '', call] of code.matchAll(/(\.\??\s*)?\b(variables\.\w+|[a-z_]\w*)(\s*\()?/gi)) {
+    // The server may know a function that we lack, so only a slip of case counts.
+    const meant = call
+      ? functions.find((one) => one.toLowerCase() === name.toLowerCase())
+      : dot || BUILT_IN.test(name) || bound.includes(name) || declared.includes(name)
+        ? name
+        : (closest(name, declared) ?? '');
+    if (meant !== undefined && meant !== name) return `'${name}' is not declared${meant && `; did you mean ${meant}?`}`;
+  }
+  return undefined;
 }
 
 /** Why the text is no CEL. Undefined if it is, or if it has syntax that only the API server may know. */

@@ -32,6 +32,8 @@ function format(template: string, values: readonly unknown[]): string {
 export const TEXT: Functions = {
   'string.kube_matches(string): bool': (text: string, pattern: string) => expressionOf(pattern).test(text),
   'matches(string, string): bool': (text: string, pattern: string) => expressionOf(pattern).test(text),
+  'string.kube_lowerAscii(): string': (text: string) => text.replace(/[A-Z]+/g, (part) => part.toLowerCase()),
+  'string.kube_upperAscii(): string': (text: string) => text.replace(/[a-z]+/g, (part) => part.toUpperCase()),
   'string.find(string): string': (text: string, pattern: string) => expressionOf(pattern).exec(text)?.[0] ?? '',
   'string.findAll(string): list<string>': findAll,
   'string.findAll(string, int): list<string>': findAll,

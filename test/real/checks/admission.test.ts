@@ -147,7 +147,7 @@ test('a quota is full after as many pods as we count', async () => {
   let fitting = 0;
   while (fitting < 10 && !(await server.refusal(pod(fitting), 'store'))) fitting++;
   const errors = (replicas: number) => problemsOf([quota, workload(replicas)]).map(({ rule }) => rule);
-  expect([fitting, errors(fitting), errors(fitting + 1)]).toEqual([3, [], ['quota']]);
+  expect([fitting, errors(fitting), errors(fitting + 1)]).toEqual([3, ['quota-full'], ['quota']]);
 });
 
 const isNamespaced = (one: any) => !CLUSTER_SCOPED.has(groupKindOf(one));
