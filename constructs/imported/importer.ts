@@ -50,7 +50,9 @@ export abstract class Importer<P extends ImportProps> extends BuiltInComponent<P
       adopted.set(resource, object);
     }
     const all = [...adopted.keys()];
-    const [included, excluded] = (['include', 'exclude'] as const).map((prop) => matching(this, prop, this.props[prop], all));
+    const [included, excluded] = (['include', 'exclude'] as const).map((prop) =>
+      matching(this, prop, this.props[prop], all),
+    );
     for (const resource of all) {
       if (included?.has(resource) !== false && !excluded?.has(resource)) continue;
       this.node.tryRemoveChild(resource.node.id);
@@ -67,21 +69,26 @@ export abstract class Importer<P extends ImportProps> extends BuiltInComponent<P
   }
 }
 
-export function matching(at: Construct, prop: string, selectors: readonly ObjectSelector[] | undefined, all: readonly Resource[]): Set<Resource> | undefined {
-    const matches = selectors?.flatMap((selector) => {
-      const chosen = all.filter((resource) => selects(selector, resource));
-      if (chosen.length > 0) return chosen;
-      const alike = all.filter(({ kind }) => kind === selector.kind);
-      const names = (alike.length > 0 ? alike : all).map(({ kind, name }) => `${kind}/${name}`);
-      report(at, {
-        rule: 'unmatched-selector',
-        cause: `${JSON.stringify(selector)} in ${prop} matches no object`,
-        fix: `remove it, or select one of ${names.slice(0, 20).join(', ')}${names.length > 20 ? ', ...' : ''}`,
-      });
-      return [];
+export function matching(
+  at: Construct,
+  prop: string,
+  selectors: readonly ObjectSelector[] | undefined,
+  all: readonly Resource[],
+): Set<Resource> | undefined {
+  const matches = selectors?.flatMap((selector) => {
+    const chosen = all.filter((resource) => selects(selector, resource));
+    if (chosen.length > 0) return chosen;
+    const alike = all.filter(({ kind }) => kind === selector.kind);
+    const names = (alike.length > 0 ? alike : all).map(({ kind, name }) => `${kind}/${name}`);
+    report(at, {
+      rule: 'unmatched-selector',
+      cause: `${JSON.stringify(selector)} in ${prop} matches no object`,
+      fix: `remove it, or select one of ${names.slice(0, 20).join(', ')}${names.length > 20 ? ', ...' : ''}`,
     });
-    return matches && new Set(matches);
-  }
+    return [];
+  });
+  return matches && new Set(matches);
+}
 
 /** The object with a namespace, and without what a server wrote into it before it was exported. */
 function applicable(manifest: Manifest, namespace: string | undefined): Manifest {

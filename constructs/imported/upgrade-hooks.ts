@@ -63,7 +63,9 @@ export function orderUpgradeHooks(at: Construct, adopted: ReadonlyMap<Resource, 
     if (line.every((job, index) => job === given[index])) continue;
     line.forEach((job, index) => {
       // A job does not refer to the hooks that give it its rights.
-      const rights = parts.filter(({ manifest, traits }) => surroundsPods(manifest) && traits.hook && traits.phase === job.traits.phase);
+      const rights = parts.filter(
+        ({ manifest, traits }) => surroundsPods(manifest) && traits.hook && traits.phase === job.traits.phase,
+      );
       follow(job, [line[index - 1] ?? [], rights].flat());
     });
   }

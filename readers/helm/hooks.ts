@@ -77,7 +77,8 @@ export function placeHooks(objects: readonly Sourced[], { hooks = true, perRevis
   });
   if (all.every(({ events }) => events.length === 0)) return all;
   let placed = withUniqueNames(all);
-  if (hooks === true && placed.some((one) => runsOnce(one.manifest) && isUpgradeOnly(one))) placed = placed.map(withoutArgoHook);
+  if (hooks === true && placed.some((one) => runsOnce(one.manifest) && isUpgradeOnly(one)))
+    placed = placed.map(withoutArgoHook);
   const together = hooks === 'together' ? ['before', 'after'] : waitsForLateHook(placed) ? ['after'] : [];
   return placed.map(({ manifest, traits: { phase, weight, hook, ...traits }, events }) => ({
     manifest,

@@ -67,13 +67,18 @@ test("a quota counts replicas, or an autoscaler's minimum", () => {
   expect(problemsOf([quota, web({ replicas: 3 })])).toMatchObject([
     { cause: 'ResourceQuota/app/team allows 1Gi of requests.memory, and the objects of its namespace take 1200Mi' },
   ]);
-  expect([2, 3].map((least) => found(problemsOf([quota, web(), scaler(least)])))).toEqual([['warning quota-full'], ['error quota']]);
+  expect([2, 3].map((least) => found(problemsOf([quota, web(), scaler(least)])))).toEqual([
+    ['warning quota-full'],
+    ['error quota'],
+  ]);
 });
 
 const quotaOf = (hard: object) => object('v1', 'ResourceQuota', 'team', { spec: { hard } });
 const rolling = (rollingUpdate: object) => deployment({}, {}, { replicas: 2, strategy: { rollingUpdate } });
 const recreated = deployment({}, {}, { replicas: 2, strategy: { type: 'Recreate' } });
-const once = object('batch/v1', 'Job', 'a', { spec: { template: deployment({}, { restartPolicy: 'Never' }).spec.template } });
+const once = object('batch/v1', 'Job', 'a', {
+  spec: { template: deployment({}, { restartPolicy: 'Never' }).spec.template },
+});
 
 test.each([
   ['an update that starts a pod first', [rolling({})], 3],
@@ -86,7 +91,10 @@ test.each([
 });
 
 test("a quota counts what every namespace gets, and a runtime's overhead", () => {
-  const runtime = object('node.k8s.io/v1', 'RuntimeClass', 'vm', { handler: 'vm', overhead: { podFixed: { cpu: '1' } } });
+  const runtime = object('node.k8s.io/v1', 'RuntimeClass', 'vm', {
+    handler: 'vm',
+    overhead: { podFixed: { cpu: '1' } },
+  });
   const inVm = { ...recreated.spec.template.spec, runtimeClassName: 'vm', resources: { requests: { cpu: '1' } } };
   const cases: [string, any[]][] = [
     ['configmaps', [object('v1', 'ConfigMap', 'a')]],
@@ -94,7 +102,10 @@ test("a quota counts what every namespace gets, and a runtime's overhead", () =>
     ['cpu', [runtime, object('v1', 'Pod', 'a', { spec: inVm })]],
   ];
   for (const [name, objects] of cases)
-    expect(['1', '2'].map((hard) => found(problemsOf([quotaOf({ [name]: hard }), ...objects]))), name).toEqual([['error quota'], []]);
+    expect(
+      ['1', '2'].map((hard) => found(problemsOf([quotaOf({ [name]: hard }), ...objects]))),
+      name,
+    ).toEqual([['error quota'], []]);
 });
 
 test.each([
@@ -103,7 +114,10 @@ test.each([
   ['params.data.a == 1', "'params' is not declared"],
   ["object.metadata.name.startswith('a')", "'startswith' is not declared; did you mean startsWith?"],
   ["object.data.all(k, v, k != r'a b' && bytes(v) != b'x y') // see below", undefined],
-  ["object.?data.\n  size.orValue(0x1F) in [1e3, 2u] || type(variables.team) == int || sets.contains([null], [])", undefined],
+  [
+    'object.?data.\n  size.orValue(0x1F) in [1e3, 2u] || type(variables.team) == int || sets.contains([null], [])',
+    undefined,
+  ],
   ["authorizer.group('').resource('pods').check('get').allowed()", undefined],
 ])('the names in the policy expression %j are checked', (expression, fault) => {
   const spec = { variables: [{ name: 'team', expression: '1' }] };

@@ -1,6 +1,7 @@
 // An upgrade hook runs in the first install too, so it must come after what it cannot do without.
 import { Manifests } from 'cdk8s-slipway';
 import { describe, expect, test } from 'vitest';
+import { diffFiles } from '../diff/support';
 import * as t from './support';
 
 const APP = { image: 'app:1', env: [{ name: 'DATABASE', value: 'postgres://db:5432' }] };
@@ -33,7 +34,8 @@ const findings = (platform: any) => platform.check().filter(({ rule }: any) => r
 
 /** Each step that runs a pod, as the names in it. */
 function order(platform: any) {
-  const names = (step: string[]) => step.flatMap((label) => /^(?:Job|Depl|Stat|Cluster\/).*?([\w-]+)$/.exec(label)?.[1] ?? []);
+  const names = (step: string[]) =>
+    step.flatMap((label) => /^(?:Job|Depl|Stat|Cluster\/).*?([\w-]+)$/.exec(label)?.[1] ?? []);
   return t
     .stepsOf(platform.render())
     .map((step) => names(step).join('+'))
@@ -54,6 +56,9 @@ describe.each(t.TOOLS)('under %s', (gitops) => {
     expect(t.placesIn(files)('Service/db')).toBeLessThan(t.placesIn(files)('Job/init-migrations'));
     expect([...files.values()].join()).not.toContain('argocd.argoproj.io/hook: Sync');
     expect(findings(platform)).toEqual([]);
+
+    const jobFirst = build([...RELEASE, ...jobs], { preUpgradeNeeds: [] }, gitops).render();
+    expect([diffFiles(jobFirst, files).hazards, diffFiles(files, jobFirst).hazards]).toEqual([[], []]);
   });
 });
 
@@ -62,7 +67,10 @@ test.each([
   ['has an image of its own', [hook('migrate', 'pre-upgrade', { args: ['sh', '-c', 'psql -h db'] })], 'db migrate app'],
   [
     'shares variables that name its app',
-    [hook('up', 'pre-upgrade', { ...APP, args: ['http://web'] }), ...served('Deployment', 'web', { ...APP, args: ['http://web'] })],
+    [
+      hook('up', 'pre-upgrade', { ...APP, args: ['http://web'] }),
+      ...served('Deployment', 'web', { ...APP, args: ['http://web'] }),
+    ],
     'db up app+web',
   ],
   [

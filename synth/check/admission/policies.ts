@@ -199,7 +199,10 @@ export function checkExpressions(object: Manifest, around: Surroundings): Fault[
   ];
   return ['matchConditions', 'variables', 'validations'].flatMap((field) =>
     listAt(object, 'spec', field).flatMap(({ expression }, index) => {
-      const fault = typeof expression === 'string' && expression !== '' && (cel().syntaxFaultOf(expression) ?? cel().undeclaredIn(expression, declared));
+      const fault =
+        typeof expression === 'string' &&
+        expression !== '' &&
+        (cel().syntaxFaultOf(expression) ?? cel().undeclaredIn(expression, declared));
       const cause = `has no valid CEL in spec.${field}[${index}].expression: ${fault}`;
       return fault ? { rule: 'invalid-value', cause, fix: 'correct the expression' } : [];
     }),

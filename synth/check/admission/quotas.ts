@@ -59,7 +59,8 @@ export class Quotas {
             const usage = used.get(name) ?? { total: GIVEN.test(name) ? ONE : 0 };
             used.set(name, usage);
             usage.total += amount * copies;
-            if (pod && startsExtraPod(owner, copies) && amount > (usage.extra?.amount ?? 0)) usage.extra = { amount, owner };
+            if (pod && startsExtraPod(owner, copies) && amount > (usage.extra?.amount ?? 0))
+              usage.extra = { amount, owner };
           }
           const reason = `it takes ${showAmount(amount, name)} of ${name}, and the quota is ${showAmount(hard, name)}`;
           return amount > hard ? refusal(reason, 'ask for less, or raise the quota') : [];
@@ -100,7 +101,8 @@ export class Quotas {
   private usageOf(object: Manifest, pod: Fields | undefined, name: string): number {
     const { spec } = object;
     const resource = [this.around.definitions.resourceOf(object), groupOf(object) || []].flat().join('.');
-    if (['ServiceAccount/default', 'ConfigMap/kube-root-ca.crt'].includes(`${object.kind}/${object.metadata.name}`)) return 0;
+    if (['ServiceAccount/default', 'ConfigMap/kube-root-ca.crt'].includes(`${object.kind}/${object.metadata.name}`))
+      return 0;
     if (name === resource || name === `count/${resource}`) return ONE;
     if (pod) {
       const [, side = 'requests', compute] = COMPUTE.exec(name) ?? [];
@@ -127,8 +129,15 @@ export class Quotas {
 function startsExtraPod({ kind, spec }: Manifest, replicas: number): boolean {
   if (kind !== 'Deployment') return (kind === 'Job' || kind === 'CronJob') && valueAt(spec, 'suspend') !== true;
   const { maxUnavailable = '25%', maxSurge = 1 } = fieldsAt(spec, 'strategy', 'rollingUpdate') ?? {};
-  const stopped = typeof maxUnavailable === 'string' ? (parseInt(maxUnavailable) * replicas) / 100 : Number(maxUnavailable);
-  return replicas > 0 && textAt(spec, 'strategy', 'type') !== 'Recreate' && stopped < 1 && maxSurge !== 0 && maxSurge !== '0%';
+  const stopped =
+    typeof maxUnavailable === 'string' ? (parseInt(maxUnavailable) * replicas) / 100 : Number(maxUnavailable);
+  return (
+    replicas > 0 &&
+    textAt(spec, 'strategy', 'type') !== 'Recreate' &&
+    stopped < 1 &&
+    maxSurge !== 0 &&
+    maxSurge !== '0%'
+  );
 }
 
 /** Under a quota on CPU or memory, each container must say how much it takes, unless the pod does. */

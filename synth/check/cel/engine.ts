@@ -1,6 +1,6 @@
 import { Environment, EvaluationError, Optional, ParseError, type ParseResult } from '@marcbachmann/cel-js';
-import { messageOf } from '../../../base/problems';
 import { closest } from '../../../base/names';
+import { messageOf } from '../../../base/problems';
 import { COLLECTIONS } from './collections';
 import { MACROS } from './macros';
 import { Address, NETWORK, Range, Url } from './network';

@@ -23,7 +23,8 @@ const workload = (kind: string, id: string, spec: object) => ({
   spec: { selector: { matchLabels: { app: id } }, template: { metadata: { labels: { app: id } }, spec } },
 });
 /** Waits for the database, which logs the request. */
-const writes = (entry: string) => `until wget -T 5 -qO- 'http://db:8080/cgi-bin/add?${entry}={{ .Values.tag }}'; do sleep 1; done`;
+const writes = (entry: string) =>
+  `until wget -qO- 'http://db:8080/cgi-bin/add?${entry}={{ .Values.tag }}'; do sleep 1; done`;
 const job = (id: string, hook?: string) => ({
   apiVersion: 'batch/v1',
   kind: 'Job',
@@ -31,11 +32,23 @@ const job = (id: string, hook?: string) => ({
   spec: { template: { spec: { ...pod(BUSYBOX, writes(id)), restartPolicy: 'OnFailure' } } },
 });
 
-const database = 'mkdir -p /tmp/cgi-bin; cd /tmp; printf "#!/bin/sh\\necho \\$QUERY_STRING >>/tmp/log; echo; echo" >cgi-bin/add; chmod +x cgi-bin/add; httpd -f -p 8080';
+const database =
+  'mkdir -p /tmp/cgi-bin; cd /tmp; printf "#!/bin/sh\\necho \\$QUERY_STRING >>/tmp/log; echo; echo" >cgi-bin/add; chmod +x cgi-bin/add; httpd -f -p 8080';
 const OBJECTS = [
   workload('StatefulSet', 'db', pod('localhost/nginx:test', database)),
-  { apiVersion: 'v1', kind: 'Service', metadata: { name: 'db' }, spec: { selector: { app: 'db' }, ports: [{ port: 8080 }] } },
-  workload('Deployment', 'app', pod(BUSYBOX, `${writes('app')}; httpd -f -p 8080`, { readinessProbe: { tcpSocket: { port: 8080 }, periodSeconds: 1 } })),
+  {
+    apiVersion: 'v1',
+    kind: 'Service',
+    metadata: { name: 'db' },
+    spec: { selector: { app: 'db' }, ports: [{ port: 8080 }] },
+  },
+  workload(
+    'Deployment',
+    'app',
+    pod(BUSYBOX, `${writes('app')}; httpd -f -p 8080`, {
+      readinessProbe: { tcpSocket: { port: 8080 }, periodSeconds: 1 },
+    }),
+  ),
   job('init'),
   job('up', 'pre-upgrade'),
   job('finish', 'post-upgrade'),

@@ -110,7 +110,7 @@ test.runIf(RENOVATE).each(['', 'ops/'])(
     expect(changes.sort()).toEqual([
       expect.stringContaining(`/shop:1.1.0@${digests.shop}`),
       expect.stringContaining(`/tool:stable@${digests.tool}`),
-      expect.stringMatching(/ demo .*: 1.1.0 1.1.0$/),
+      expect.stringMatching(/ demo .*: "1.1.0" "1.1.0"$/),
     ]);
   },
 );
