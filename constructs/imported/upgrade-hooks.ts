@@ -2,7 +2,7 @@
 // ordered like an install that an upgrade to the same version follows, which every chart has to allow.
 import type { Construct } from 'constructs';
 import { runsOnce, surroundsPods } from '../../base/hooks';
-import { fieldsAt, listAt, type Manifest } from '../../base/manifest';
+import { type Fields, fieldsAt, listAt, type Manifest } from '../../base/manifest';
 import { compareText, shorten } from '../../base/names';
 import { namesUsed, podSpecOf, podTemplateOf } from '../../base/pods';
 import { isHookFor, isUpgradeOnly, type Placed } from '../../readers/helm/hooks';
@@ -36,7 +36,7 @@ const DATABASE_KIND = /Cluster$|sql$|DB$/i;
 
 const nameOf = ({ manifest }: Placed): string => manifest.metadata.name;
 const labelOf = (part: Placed): string => `${part.manifest.kind}/${nameOf(part)}`;
-const containersOf = ({ manifest }: Placed) => listAt(podSpecOf(manifest), 'containers');
+const containersOf = ({ manifest }: Placed): Fields[] => listAt(podSpecOf(manifest), 'containers');
 const sharesImage = (a: Placed, b: Placed): boolean =>
   containersOf(a).some(({ image }) => containersOf(b).some((other) => other.image === image));
 const says = (job: Placed, words: RegExp): boolean =>

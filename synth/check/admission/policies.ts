@@ -22,6 +22,7 @@ import type { Surroundings } from './surroundings';
 
 const POLICY = `ValidatingAdmissionPolicy.${ADMISSION_GROUP}`;
 const BINDING = `ValidatingAdmissionPolicyBinding.${ADMISSION_GROUP}`;
+const VARIABLES = ['object', 'oldObject', 'request', 'namespaceObject', 'authorizer', 'variables'];
 /** Labels and annotations that an object gets on its way from Git to the cluster. */
 const APPLIERS_METADATA =
   /\b(toolkit\.fluxcd\.io\/name|argoproj\.io\/(tracking-id|instance)|last-applied-configuration)/;
@@ -193,7 +194,7 @@ export function checkExpressions(object: Manifest, around: Surroundings): Fault[
   }
   if (groupKindOf(object) !== POLICY) return [];
   const declared = [
-    ...['object', 'oldObject', 'request', 'namespaceObject', 'authorizer', 'variables'],
+    ...VARIABLES,
     ...(fieldsAt(object, 'spec', 'paramKind') ? ['params'] : []),
     ...listAt(object, 'spec', 'variables').map((one) => `variables.${textAt(one, 'name')}`),
   ];
