@@ -16,7 +16,7 @@ export function toBigInt(value: unknown): bigint | undefined {
 
 /** For a marked string, a number near it that lies on the same side of the limits of 64 bits. Else the value. */
 export function roughly(value: unknown): unknown {
-  const exact = toBigInt(value);
+  const exact = typeof value === 'string' && value[0] === MARK[0] ? toBigInt(value) : undefined;
   if (exact === undefined) return value;
   const largest = 2 ** 63 - 1024;
   return BigInt.asIntN(64, exact) === exact ? Math.max(-largest, Math.min(largest, Number(exact))) : Number(exact);

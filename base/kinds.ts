@@ -50,8 +50,10 @@ export const CRD = 'CustomResourceDefinition.apiextensions.k8s.io';
 /** The API server's default range. */
 export const NODE_PORT_RANGE = { min: 30000, max: 32767 } as const;
 
+const BUILT_IN_GROUPS: ReadonlySet<string> = new Set(Object.keys(BUILT_IN));
+
 export function isBuiltInGroup(group: string): boolean {
-  return Object.hasOwn(BUILT_IN, group);
+  return BUILT_IN_GROUPS.has(group);
 }
 
 export interface DefinedKind {

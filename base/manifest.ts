@@ -35,34 +35,39 @@ export function sortedKeys(fields: object): string[] {
 
 /** The value at a path, or undefined. It never throws, since users' objects may have any shape. */
 export function valueAt(root: unknown, ...path: readonly string[]): unknown {
+  return follow(root, path);
+}
+
+function follow(root: unknown, path: readonly string[]): unknown {
   let value = root;
-  for (const key of path) {
+  for (let step = 0; step < path.length; step++) {
     if (!isFields(value)) return undefined;
-    value = value[key];
+    value = value[path[step]!];
   }
   return value;
 }
 
 export function fieldsAt(root: unknown, ...path: readonly string[]): Fields | undefined {
-  const value = valueAt(root, ...path);
+  const value = follow(root, path);
   return isFields(value) ? value : undefined;
 }
 
 export function textAt(root: unknown, ...path: readonly string[]): string | undefined {
-  const value = valueAt(root, ...path);
+  const value = follow(root, path);
   return typeof value === 'string' ? value : undefined;
 }
 
 /** The maps in the list at a path; empty if there is no such list. */
 export function listAt(root: unknown, ...path: readonly string[]): Fields[] {
-  const value = valueAt(root, ...path);
+  const value = follow(root, path);
   return Array.isArray(value) ? value.filter(isFields) : [];
 }
 
 /** The API group; empty for the core group. */
 export function groupOf({ apiVersion }: { readonly apiVersion: string }): string {
-  const slash = apiVersion.indexOf('/');
-  return slash < 0 ? '' : apiVersion.slice(0, slash);
+  let group = groups.get(apiVersion);
+  if (group === undefined) groups.set(apiVersion, (group = apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')))));
+  return group;
 }
 
 /** `Deployment.apps`, or `Secret` in the core group. Versions of a group address the same stored object. */
@@ -78,6 +83,7 @@ export function groupKindOf(manifest: { readonly apiVersion: string; readonly ki
 
 /** Most steps ask for each object's, and a string that is used again need not be built and hashed again. */
 const lastGroupKinds = new Map<string, { readonly apiVersion: string; readonly groupKind: string }>();
+const groups = new Map<string, string>();
 
 /** `Kind/namespace/name`, as messages name an object. */
 export function labelOf({ kind, metadata: { namespace, name } }: Manifest): string {

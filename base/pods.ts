@@ -26,11 +26,12 @@ export function podTemplateOf(manifest: Manifest): Fields | undefined {
 }
 
 export function podSpecOf(manifest: Manifest): Fields | undefined {
-  return fieldsAt(podTemplateOf(manifest), 'spec');
+  const spec = podTemplateOf(manifest)?.spec;
+  return isFields(spec) ? spec : undefined;
 }
 
 export function containersOf(podSpec: Fields): Fields[] {
-  return [...listAt(podSpec, 'initContainers'), ...listAt(podSpec, 'containers')];
+  return listAt(podSpec, 'initContainers').concat(listAt(podSpec, 'containers'));
 }
 
 /** An object of its namespace that a pod uses. */

@@ -1,5 +1,6 @@
 // The collected platform: what the transform, check and serialize steps work on.
 import type { IConstruct } from 'constructs';
+import { addTo, ensure } from '../base/collections';
 import type { Fields, Manifest } from '../base/manifest';
 import type { Fault } from '../base/problems';
 import { type Topic, topic } from '../tree/topics';
@@ -132,7 +133,7 @@ export class ClusterModel {
   /** Every object, in a new list. */
   get items(): Item[] {
     const items: Item[] = [];
-    for (const unit of this.units) for (const item of unit.items) items.push(item);
+    for (const { items: own } of this.units) for (let index = 0; index < own.length; index++) items.push(own[index]!);
     return items;
   }
 
@@ -141,15 +142,12 @@ export class ClusterModel {
   }
 
   declare<T>({ name }: Topic<T>, value: T, owner: IConstruct = this.owner, unit?: UnitModel): void {
-    const list = this.topics.get(name) ?? [];
-    list.push({ value, owner, unit });
-    this.topics.set(name, list);
+    addTo(this.topics, name, { value, owner, unit });
   }
 
   /** What `derive` gives for this cluster, worked out on first use. */
   once<T>(derive: (cluster: ClusterModel) => T): T {
-    if (!this.derived.has(derive)) this.derived.set(derive, derive(this));
-    return this.derived.get(derive) as T;
+    return ensure(this.derived, derive, () => derive(this)) as T;
   }
 
   report(at: IConstruct, fault: Fault): void {

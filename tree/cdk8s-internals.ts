@@ -2,6 +2,7 @@
 import { ApiObject, App } from 'cdk8s';
 import { fromBigInt } from '../base/big-integers';
 import { type Fields, type Manifest, type Metadata, sortedKeys } from '../base/manifest';
+import { rootOf } from './state';
 
 /** cdk8s's private fields. Where they are not as expected, its own code runs. */
 interface ObjectInternals {
@@ -37,8 +38,9 @@ export function renderMetadata(object: ApiObject): Metadata {
   return plainMetadata(object) ?? object.metadata.toJson();
 }
 
-function plainMetadata({ node, metadata }: ApiObject): Metadata | undefined {
-  if ((node.root as App).resolvers?.length !== STOCK_RESOLVERS) return undefined;
+function plainMetadata(object: ApiObject): Metadata | undefined {
+  const { metadata } = object;
+  if ((rootOf(object) as App).resolvers?.length !== STOCK_RESOLVERS) return undefined;
   const { name, namespace } = metadata;
   const {
     _additionalAttributes: more,
@@ -63,14 +65,19 @@ function copy(value: unknown, dropEmpty: boolean): unknown {
   if (value === null) return undefined;
   if (!Array.isArray(value)) return value.constructor === Object ? copyFields(value as Fields, dropEmpty) : NOT_PLAIN;
   if (dropEmpty && value.length === 0) return undefined;
-  const list = value.map((element) => copy(element, dropEmpty));
-  return list.includes(NOT_PLAIN) ? NOT_PLAIN : list;
+  const list = value.slice();
+  for (let index = 0; index < list.length; index++)
+    if ((list[index] = copy(list[index], dropEmpty)) === NOT_PLAIN) return NOT_PLAIN;
+  return list;
 }
 
 function copyFields(fields: Fields, dropEmpty: boolean, except?: string): Fields | typeof NOT_PLAIN | undefined {
   let copied: Fields | undefined;
-  for (const key of sortedKeys(fields)) {
-    const value = key === except ? undefined : copy(fields[key], dropEmpty);
+  const keys = sortedKeys(fields);
+  for (let index = 0; index < keys.length; index++) {
+    const key = keys[index]!;
+    let value = key === except ? undefined : fields[key];
+    if (typeof value !== 'string' && value !== undefined) value = copy(value, dropEmpty);
     if (value === NOT_PLAIN || key === '__proto__') return NOT_PLAIN;
     if (value !== undefined) (copied ??= {})[key] = value;
   }

@@ -145,7 +145,9 @@ function validFields<P>(
   const expectations: Readonly<Record<string, Expectation>> = shape;
   const valid: Record<string, unknown> = {};
   for (const key in expectations) {
-    if (verify(expectations[key]!, given[key], prefix + key, complain)) valid[key] = given[key];
+    const expectation = expectations[key]!;
+    if (given[key] === undefined && !expectation.required) continue;
+    if (verify(expectation, given[key], prefix + key, complain)) valid[key] = given[key];
     else if (given[key] !== undefined) refused?.(key);
   }
   for (const key in given) {

@@ -1,6 +1,7 @@
 // All that a synthesis remembers. It lives on the tree's root, so two Platforms share none of it, and two copies of
 // this package share all of it.
 import type { IConstruct } from 'constructs';
+import { ensure } from '../base/collections';
 
 /** Names one value that a construct can hold. Keys are matched by name, since each copy of the package makes its own. */
 export interface StateKey<T> {
@@ -18,11 +19,16 @@ export function stateKey<T>(name: string): StateKey<T> {
   return { name };
 }
 
+/** `node.root` builds a list of all scopes each time. */
+export function rootOf(construct: IConstruct): IConstruct {
+  let root = construct;
+  for (let scope = root.node.scope; scope; scope = scope.node.scope) root = scope;
+  return root;
+}
+
 /** The values of one key, for all the constructs in the tree of `construct`. */
 export function valuesInTree<T>(construct: IConstruct, { name }: StateKey<T>): Map<IConstruct, T> {
-  let root: IConstruct & { [STATE]?: State } = construct;
-  // `node.root` builds a list of all scopes each time.
-  while (root.node.scope) root = root.node.scope;
+  const root: IConstruct & { [STATE]?: State } = rootOf(construct);
   const state = (root[STATE] ??= new Map());
   let values = state.get(name);
   if (!values) state.set(name, (values = new Map()));
@@ -39,7 +45,5 @@ export function setState<T>(construct: IConstruct, key: StateKey<T>, value: T): 
 
 /** The construct's value, made on first use. */
 export function ensureState<T>(construct: IConstruct, key: StateKey<T>, make: () => T): T {
-  const values = valuesInTree(construct, key);
-  if (!values.has(construct)) values.set(construct, make());
-  return values.get(construct) as T;
+  return ensure(valuesInTree(construct, key), construct, make);
 }

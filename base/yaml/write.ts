@@ -1,5 +1,5 @@
 import { toBigInt } from '../big-integers';
-import { type Fields, isFields, sortedKeys } from '../manifest';
+import { type Fields, sortedKeys } from '../manifest';
 
 // Text that no YAML reader takes for anything else: words that start with a letter or '/', and sizes.
 const PLAIN = /^(?:[A-Za-z/](?:[\w./@=+,-]|[: ](?=[\w/]))*|\d+(?:m|s|h|[KMGT]i))$/;
@@ -13,53 +13,66 @@ const LEADING_KEYS = ['apiVersion', 'kind', 'metadata'];
 
 /** Objects repeat the same keys and values, so each is worked out once. */
 const KEPT_SPELLINGS = 20_000;
-const keySpellings = new Map<string, string>();
 const valueSpellings = new Map<string, string>();
-/** A line break and the indentation, by depth. */
-const breaks = ['\n'];
+/** By depth. */
+const levels: Level[] = [];
+
+interface Level {
+  /** A line break and the indentation. */
+  readonly newLine: string;
+  /** Each key's line, up to its colon. */
+  readonly keys: Map<string, string>;
+}
 
 /** One YAML document with sorted keys, which Kubernetes reads back as the same values. */
 export function toYaml(document: object): string {
-  const keys = LEADING_KEYS.filter((key) => key in document);
-  for (const key of sortedKeys(document)) if (!LEADING_KEYS.includes(key)) keys.push(key);
-  return `---${mapping(document as Fields, keys, '\n', 0) || '\n{}'}\n`;
+  const keys = LEADING_KEYS.concat(sortedKeys(document).filter(isNotLeading));
+  return `---${mapping(document as Fields, keys, 0, false) || '\n{}'}\n`;
 }
 
-function breakAt(depth: number): string {
-  return (breaks[depth] ??= `\n${'  '.repeat(depth)}`);
+function isNotLeading(key: string): boolean {
+  return !LEADING_KEYS.includes(key);
 }
 
-/** `lead` goes before the first key. Empty if there is none. */
-function mapping(fields: Fields, keys: readonly string[], lead: string, depth: number): string {
+function addLevel(depth: number): Level {
+  return (levels[depth] = { newLine: `\n${'  '.repeat(depth)}`, keys: new Map() });
+}
+
+/** Empty if there is no field. After a dash, the first key stays on the dash's line. */
+function mapping(fields: Fields, keys: readonly string[], depth: number, afterDash: boolean): string {
+  const level = levels[depth] ?? addLevel(depth);
   let text = '';
-  for (const key of keys) {
+  for (let index = 0; index < keys.length; index++) {
+    const key = keys[index]!;
     const value = fields[key];
     if (value === undefined) continue;
-    text +=
-      (text === '' ? lead : breakAt(depth)) +
-      (keySpellings.get(key) ?? spellKey(key, depth)) +
-      node(value, breakAt(depth + 1), depth);
+    const line = level.keys.get(key) ?? spellKey(key, level);
+    text += afterDash && text === '' ? line.slice(level.newLine.length - 1) : line;
+    text += typeof value === 'string' ? (valueSpellings.get(value) ?? spellValue(value, depth)) : node(value, depth, false);
   }
   return text;
 }
 
-function sequence(list: readonly unknown[], lead: string, depth: number): string {
+function sequence(list: readonly unknown[], depth: number, afterDash: boolean): string {
+  const dash = `${(levels[depth] ?? addLevel(depth)).newLine}-`;
   let text = '';
-  for (const value of list) text += `${text === '' ? lead : breakAt(depth)}-${node(value, ' ', depth)}`;
+  for (let index = 0; index < list.length; index++)
+    text += (afterDash && index === 0 ? ' -' : dash) + node(list[index], depth, true);
   return text;
 }
 
 /** What follows a key's colon or a dash at `depth`. */
-function node(value: unknown, lead: string, depth: number): string {
+function node(value: unknown, depth: number, afterDash: boolean): string {
   if (typeof value === 'string') return valueSpellings.get(value) ?? spellValue(value, depth);
-  if (Array.isArray(value)) return sequence(value, lead, depth + 1) || ' []';
-  if (isFields(value)) return mapping(value, sortedKeys(value), lead, depth + 1) || ' {}';
-  return typeof value === 'number' || typeof value === 'boolean' || typeof value === 'bigint' ? ` ${value}` : ' null';
+  if (typeof value === 'number' || typeof value === 'boolean' || typeof value === 'bigint') return ` ${value}`;
+  if (typeof value !== 'object' || value === null) return ' null';
+  if (Array.isArray(value)) return sequence(value, depth + 1, afterDash) || ' []';
+  return mapping(value as Fields, sortedKeys(value), depth + 1, afterDash) || ' {}';
 }
 
-function spellKey(key: string, depth: number): string {
+function spellKey(key: string, { newLine, keys }: Level): string {
   const name = isPlain(key) ? key : quoted(key);
-  return name.length > LONGEST_SIMPLE_KEY ? `? ${name}${breakAt(depth)}:` : keep(keySpellings, key, `${name}:`);
+  return keep(keys, key, name.length > LONGEST_SIMPLE_KEY ? `${newLine}? ${name}${newLine}:` : `${newLine}${name}:`);
 }
 
 function spellValue(value: string, depth: number): string {

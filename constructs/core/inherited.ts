@@ -59,6 +59,7 @@ const FOR_SOME = ['storageClass', 'domain', ...Object.keys(ROUTE_DEFAULTS)] as (
 
 /** Makes checked props hold for a construct and all below it. */
 export function setInheritedProps(construct: IConstruct, props: InheritedProps): void {
+  if (!Object.keys(props).some((key) => key in INHERITED_PROPS)) return;
   setState(construct, GIVEN, props);
   const unread = FOR_SOME.filter((key) => props[key] !== undefined);
   if (unread.length > 0) {
@@ -86,11 +87,11 @@ function reportUnread(construct: IConstruct): void {
   }
 }
 
-/** The nearest scope that sets a prop. */
-export function scopeThatSets(construct: IConstruct, key: keyof InheritedProps): IConstruct | undefined {
+/** The nearest scope that sets a prop; with no key, any of them. */
+export function scopeThatSets(construct: IConstruct, key?: keyof InheritedProps): IConstruct | undefined {
   const given = valuesInTree(construct, GIVEN);
   for (let scope: IConstruct | undefined = construct; scope; scope = scope.node.scope) {
-    if (given.get(scope)?.[key] !== undefined) return scope;
+    if (key ? given.get(scope)?.[key] !== undefined : given.has(scope)) return scope;
   }
   return undefined;
 }

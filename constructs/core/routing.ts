@@ -1,7 +1,7 @@
 import type { IConstruct } from 'constructs';
 import { CONTROLLERS } from '../../synth/routes/controllers';
 import { isAtLeast, ROUTING, type Routing } from '../../synth/routes/routing';
-import { getState } from '../../tree/state';
+import { ensureState, getState, stateKey } from '../../tree/state';
 import { controllerOf, flavorOf, inheritedProp, scopeThatSets } from './inherited';
 import type { IngressController } from './route-defaults';
 
@@ -11,7 +11,15 @@ export function classOf(at: IConstruct, controller: IngressController): string |
   return inheritedProp(at, 'ingressClass') ?? usual;
 }
 
+const KNOWN = stateKey<Routing>('known-routing');
+
+/** It is the same for all that inherit the same props. */
 export function routingOf(at: IConstruct): Routing {
+  const scope = scopeThatSets(at) ?? at;
+  return ensureState(scope, KNOWN, () => deriveRouting(scope));
+}
+
+function deriveRouting(at: IConstruct): Routing {
   const name = controllerOf(at);
   const driver = name && CONTROLLERS[name];
   const ingressClass = name && classOf(at, name);

@@ -33,6 +33,7 @@ export class Report {
 
   /** Puts a key or an index in front of the defects from position `first` on. */
   within(first: number, step: string | number): void {
+    if (first === this.defects.length) return;
     const name = typeof step === 'number' ? `[${step}]` : /^[\w$-]+$/.test(step) ? step : `[${show(step)}]`;
     for (const defect of this.defects.slice(first)) {
       defect.field = name + (defect.field === '' || defect.field.startsWith('[') ? '' : '.') + defect.field;

@@ -15,7 +15,8 @@ const LOCAL_CONFIG = 'config.kubernetes.io/local-config';
 
 /** Without the annotations that Kustomize would remove, or turn from null into 'null'. */
 export function tidyAnnotations(manifest: Manifest): Manifest {
-  const entries = Object.entries(manifest.metadata.annotations ?? {});
+  if (!manifest.metadata.annotations) return manifest;
+  const entries = Object.entries(manifest.metadata.annotations);
   const kept = entries.filter(([key, value]) => value !== null && !KUSTOMIZE_NOTE.test(key));
   if (kept.length === entries.length) return manifest;
   return {

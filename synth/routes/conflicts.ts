@@ -80,6 +80,7 @@ export function detoursOf(routes: FinalRoutes, host: string): Detour[] {
 
 export function checkHosts(routes: FinalRoutes): void {
   for (const host of routes.hosts.names) {
+    if (routes.hosts.rowsOf(host).length < 2) continue;
     checkBalancers(routes, host);
     const seen = new Set<string>();
     for (const { path, meant, taker } of detoursOf(routes, host)) {

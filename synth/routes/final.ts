@@ -1,5 +1,5 @@
 // A cluster's routes once every object is final: ours, those of charts and manifests, and what patches made of them.
-import { addTo, groupBy } from '../../base/collections';
+import { addTo, ensure, groupBy } from '../../base/collections';
 import { isBuiltInGroup } from '../../base/kinds';
 import { type Fields, fieldsAt, groupKindOf, groupOf, labelOf, type Manifest, textAt } from '../../base/manifest';
 import type { Fault } from '../../base/problems';
@@ -23,9 +23,9 @@ export class FinalRoutes {
   private readonly classes: Classes;
   private readonly driversByClass = new Map<string | undefined, Driver>();
   private readonly workloads = new Map<Driver | undefined, Manifest[]>();
-  private readonly routings = new Map<Item, Routing>();
   private readonly verdicts = new Map<Item, Verdict>();
   private readonly filters: Map<string, Filter>;
+  private readonly entries = new Map<Manifest, readonly Entry[]>();
   private byLabel?: Map<string, Item>;
   private table?: Hosts;
 
@@ -101,14 +101,11 @@ export class FinalRoutes {
   }
 
   routingOf(item: Item): Routing {
-    if (!this.routings.has(item)) this.routings.set(item, getState(this.cluster.owner, ROUTING)!.of(item.owner));
-    return this.routings.get(item)!;
+    return getState(this.cluster.owner, ROUTING)!.of(item.owner);
   }
 
   verdictOn(item: Item): Verdict {
-    if (!this.verdicts.has(item))
-      this.verdicts.set(item, this.classes.judge(item.manifest, this.routingOf(item), this.driversByClass));
-    return this.verdicts.get(item)!;
+    return ensure(this.verdicts, item, () => this.classes.judge(item.manifest, this.routingOf(item), this.driversByClass));
   }
 
   servingOf(item: Item): Serving | undefined {
@@ -123,16 +120,18 @@ export class FinalRoutes {
     return (this.table ??= new Hosts(
       this.items.map(({ manifest }) => manifest),
       this.reading,
+      (manifest) => this.entriesOf({ manifest }),
     ));
   }
 
-  entriesOf({ manifest }: Item): Entry[] {
-    return entriesOf(manifest, this.reading);
+  entriesOf({ manifest }: Pick<Item, 'manifest'>): readonly Entry[] {
+    return ensure(this.entries, manifest, () => entriesOf(manifest, this.reading));
   }
 
   /** Call after changing routes, so that they are read again. */
   changed(): void {
     this.table = undefined;
+    this.entries.clear();
   }
 
   /** Adds an object that `user` needs, in its unit and its phase. */
@@ -144,7 +143,10 @@ export class FinalRoutes {
     if (kind !== user.manifest.kind) this.patch(item);
     this.byLabel?.set(labelOf(item.manifest), item);
     addTo(this.byKind, groupKindOf(manifest), item);
-    for (const [key, filter] of filtersIn([item.manifest])) this.filters.set(key, filter);
+    for (const [key, filter] of filtersIn([item.manifest])) {
+      this.filters.set(key, filter);
+      this.entries.clear();
+    }
     if (!isRoute(manifest)) return item;
     this.byManifest.set(item.manifest, item);
     this.items.push(item);

@@ -28,9 +28,9 @@ export class Hosts {
   private readonly byHost = new Map<string, Row[]>();
   private readonly hasWildcards: boolean;
 
-  constructor(manifests: readonly Manifest[], reading: Reading) {
+  constructor(manifests: readonly Manifest[], reading: Reading, read = (manifest: Manifest): readonly Entry[] => entriesOf(manifest, reading)) {
     for (const manifest of manifests) {
-      for (const entry of entriesOf(manifest, reading)) {
+      for (const entry of read(manifest)) {
         const { match } = entry;
         if (!match) continue;
         const serving = reading.servingOf(manifest);

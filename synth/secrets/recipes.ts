@@ -1,6 +1,7 @@
 // Finds the Secrets that must be sealed, and the references and literal data that must not be written.
 import type { IConstruct } from 'constructs';
-import { fieldsAt, isFields, labelOf, type Manifest } from '../../base/manifest';
+import { remembering } from '../../base/collections';
+import { type Fields, fieldsAt, isFields, labelOf, type Manifest } from '../../base/manifest';
 import { compareText } from '../../base/names';
 import { SlipwayError } from '../../base/problems';
 import { type ClusterModel, FILES, findingOn, type Item, MANUAL_STEPS } from '../model';
@@ -144,6 +145,8 @@ function reportStray(cluster: ClusterModel, item: Item, fields: unknown): void {
   cluster.findings.push(findingOn(item, { rule: 'unresolved-reference', cause, fix: INTO_A_SECRET }));
 }
 
+const keyHasReference = remembering(hasReference);
+
 function pathOfReference(value: unknown): string[] | undefined {
   if (typeof value === 'string') return hasReference(value) ? [] : undefined;
   if (Array.isArray(value)) {
@@ -151,9 +154,9 @@ function pathOfReference(value: unknown): string[] | undefined {
       const rest = pathOfReference(value[index]);
       if (rest) return [`[${index}]`, ...rest];
     }
-  } else if (isFields(value)) {
+  } else if (typeof value === 'object') {
     for (const key in value) {
-      const rest = hasReference(key) ? [] : pathOfReference(value[key]);
+      const rest = keyHasReference(key) ? [] : pathOfReference((value as Fields)[key]);
       if (rest) return [`.${key}`, ...rest];
     }
   }

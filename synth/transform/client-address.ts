@@ -19,8 +19,9 @@ const LOCAL = { service: { spec: { externalTrafficPolicy: 'Local' } } };
 export function keepClientAddresses(routes: FinalRoutes): void {
   const fronts = new Map<string, Item[]>();
   for (const item of routes.items) {
-    const lists = routes.entriesOf(item).map(({ guards }) => guards.flatMap(({ ranges }) => (ranges ? [ranges] : [])));
-    if (lists.every((each) => each.length === 0)) continue;
+    const entries = routes.entriesOf(item);
+    if (!entries.some(({ guards }) => guards.some(({ ranges }) => ranges))) continue;
+    const lists = entries.map(({ guards }) => guards.flatMap(({ ranges }) => (ranges ? [ranges] : [])));
     const routing = routes.routingOf(item);
     const serving = routes.servingOf(item);
     const names = serving?.driver.workloadNames;

@@ -43,7 +43,8 @@ export class Walk {
       clean[key] = read;
     }
     if (!this.judging) return clean;
-    for (const key of struct.required) {
+    for (let index = 0; index < struct.required.length; index++) {
+      const key = struct.required[index]!;
       const given = clean[key];
       if (given === undefined || given === '' || (Array.isArray(given) && given.length === 0)) report.missing(key);
     }
@@ -100,7 +101,7 @@ export class Walk {
           value = this.narrowed(value, schema.sort === 'int64' ? 64 : 32);
     }
     if (expected) this.report.wrongType(value, expected);
-    else if (this.judging) this.judge(value, schema);
+    else if (this.judging && (schema.choices ?? schema.format)) this.judge(value, schema);
     return value;
   }
 

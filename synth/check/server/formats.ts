@@ -1,4 +1,5 @@
 // The vocabulary of the API server's rules: names, labels, ports, quantities and addresses.
+import { remembering } from '../../../base/collections';
 import { isDnsLabel, isDnsSubdomain } from '../../../base/names';
 import { amountOf } from '../../../base/quantity';
 import type { Report } from '../report';
@@ -65,16 +66,11 @@ export function nameOf({ name }: Named): string | undefined {
 const LABEL_VALUE = /^[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/;
 const PORT_NAME = /^(?=.{1,15}$)(?=.*[a-z])[a-z0-9]+(-[a-z0-9]+)*$/;
 const TIME = /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])T\d\d?:[0-5]\d:[0-5]\d([.,]\d+)?(Z|[-+]\d\d:\d\d)$/;
-// A platform uses the same few label keys thousands of times.
-const qualified = new Set<string>();
 
-export function isQualifiedName(text: string): boolean {
-  if (qualified.has(text)) return true;
+export const isQualifiedName = remembering((text): boolean => {
   const slash = text.indexOf('/');
-  const valid = LABEL_VALUE.test(text.slice(slash + 1)) && (slash < 0 || isDnsSubdomain(text.slice(0, slash)));
-  if (valid) qualified.add(text);
-  return valid;
-}
+  return LABEL_VALUE.test(text.slice(slash + 1)) && (slash < 0 || isDnsSubdomain(text.slice(0, slash)));
+});
 
 export function isBase64(text: string): boolean {
   const joined = text.replace(/[\r\n]/g, '');
