@@ -21,7 +21,7 @@ interface Mapping {
 }
 
 const FRAME = /^\s+at (?:async )?(?:.*? \((.+):(\d+):(\d+)\)|(.+):(\d+):(\d+))$/;
-const OWN_FOLDERS = ['constructs', 'synth', 'readers', 'imports', 'tree', 'base'].map(
+const OWN_FOLDERS = ['bundle', 'constructs', 'synth', 'readers', 'imports', 'tree', 'base'].map(
   (folder) => resolve(PACKAGE_ROOT, 'lib', folder) + sep,
 );
 
