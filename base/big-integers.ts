@@ -10,13 +10,13 @@ export function fromBigInt(value: bigint): number | string {
 
 /** The number that a marked string stands for; undefined for any other value. */
 export function toBigInt(value: unknown): bigint | undefined {
-  const isMarked = typeof value === 'string' && value.charCodeAt(0) === 0 && value.startsWith(MARK);
+  const isMarked = typeof value === 'string' && value[0] === '\0' && value.startsWith(MARK);
   return isMarked && /^-?\d+$/.test(value.slice(MARK.length)) ? BigInt(value.slice(MARK.length)) : undefined;
 }
 
 /** For a marked string, a number near it that lies on the same side of the limits of 64 bits. Else the value. */
 export function roughly(value: unknown): unknown {
-  const exact = typeof value === 'string' && value[0] === MARK[0] ? toBigInt(value) : undefined;
+  const exact = toBigInt(value);
   if (exact === undefined) return value;
   const largest = 2 ** 63 - 1024;
   return BigInt.asIntN(64, exact) === exact ? Math.max(-largest, Math.min(largest, Number(exact))) : Number(exact);

@@ -26,6 +26,7 @@ export function sortedKeys(fields: object): string[] {
   if (keys.length > 24) return keys.sort();
   for (let end = 1; end < keys.length; end++) {
     const key = keys[end]!;
+    if (keys[end - 1]! < key) continue;
     let slot = end;
     for (; slot > 0 && keys[slot - 1]! > key; slot--) keys[slot] = keys[slot - 1]!;
     keys[slot] = key;
@@ -41,8 +42,8 @@ export function valueAt(root: unknown, ...path: readonly string[]): unknown {
 function follow(root: unknown, path: readonly string[]): unknown {
   let value = root;
   for (let step = 0; step < path.length; step++) {
-    if (!isFields(value)) return undefined;
-    value = value[path[step]!];
+    if (typeof value !== 'object' || value === null || Array.isArray(value)) return undefined;
+    value = (value as Fields)[path[step]!];
   }
   return value;
 }

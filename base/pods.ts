@@ -31,7 +31,8 @@ export function podSpecOf(manifest: Manifest): Fields | undefined {
 }
 
 export function containersOf(podSpec: Fields): Fields[] {
-  return listAt(podSpec, 'initContainers').concat(listAt(podSpec, 'containers'));
+  const main = listAt(podSpec, 'containers');
+  return podSpec.initContainers ? [...listAt(podSpec, 'initContainers'), ...main] : main;
 }
 
 /** An object of its namespace that a pod uses. */

@@ -132,9 +132,8 @@ export class ClusterModel {
 
   /** Every object, in a new list. */
   get items(): Item[] {
-    const items: Item[] = [];
-    for (const { items: own } of this.units) for (let index = 0; index < own.length; index++) items.push(own[index]!);
-    return items;
+    // Many times faster than `flatMap`.
+    return ([] as Item[]).concat(...this.units.map(({ items }) => items));
   }
 
   declared<T>({ name }: Topic<T>): readonly Declared<T>[] {

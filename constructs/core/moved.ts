@@ -23,7 +23,8 @@ export const MOVED_FROM = is.either(PLACE, is.listOf(PLACE));
 
 /** Oldest first. Bad values are left out here, and reported with the other props. */
 export function placesIn(movedFrom: string | readonly string[] | undefined): Place[] {
-  return [movedFrom ?? []]
+  if (movedFrom === undefined) return [];
+  return [movedFrom]
     .flat()
     .filter(PLACE.accepts)
     .map((text) => text.split('/'))

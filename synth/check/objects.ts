@@ -14,7 +14,7 @@ import { type Catalog, catalogOf, storedField, storedIndex } from './schema/buil
 import type { Definitions } from './schema/definitions';
 import { removalOf } from './schema/removed';
 import { Walk } from './schema/walk';
-import { checkCustomObject } from './server/custom-resources';
+import { customObjectCheck } from './server/custom-resources';
 import { checkObjectMeta, type Meta, nameFormatOf } from './server/meta';
 
 /** How the objects of one `apiVersion/Kind` are judged. */
@@ -118,10 +118,11 @@ class ObjectChecker {
     }
     if (!schema) return { check: checkMeta, ...this.withoutDefinition(manifest) };
     const rules = ruleTreeOf(schema);
+    const checkSchema = customObjectCheck(schema, discardsStatus);
     return {
       check: (report) => {
         checkMeta(report);
-        checkCustomObject(schema, discardsStatus, report);
+        checkSchema(report);
         // Rules count on the schema, and the server too skips them for an object that breaks it.
         if (rules && report.defects.every(({ doubt }) => doubt === 'server-side'))
           checkRules(rules, discardsStatus, report);

@@ -56,7 +56,8 @@ function syncPhaseOf(manifest: Manifest): number | undefined {
 }
 
 function waveOf({ metadata }: Manifest): number {
-  return Number(/^[-+]?\d+$/.exec(metadata.annotations?.[WAVE] ?? '') ?? 0);
+  const wave = metadata.annotations?.[WAVE];
+  return wave && /^[-+]?\d+$/.test(wave) ? Number(wave) : 0;
 }
 
 function turnIntoPhase(item: Item): true {

@@ -1,6 +1,5 @@
 // Finds the Secrets that must be sealed, and the references and literal data that must not be written.
 import type { IConstruct } from 'constructs';
-import { remembering } from '../../base/collections';
 import { type Fields, fieldsAt, isFields, labelOf, type Manifest } from '../../base/manifest';
 import { compareText } from '../../base/names';
 import { SlipwayError } from '../../base/problems';
@@ -145,8 +144,6 @@ function reportStray(cluster: ClusterModel, item: Item, fields: unknown): void {
   cluster.findings.push(findingOn(item, { rule: 'unresolved-reference', cause, fix: INTO_A_SECRET }));
 }
 
-const keyHasReference = remembering(hasReference);
-
 function pathOfReference(value: unknown): string[] | undefined {
   if (typeof value === 'string') return hasReference(value) ? [] : undefined;
   if (Array.isArray(value)) {
@@ -156,7 +153,7 @@ function pathOfReference(value: unknown): string[] | undefined {
     }
   } else if (typeof value === 'object') {
     for (const key in value) {
-      const rest = keyHasReference(key) ? [] : pathOfReference((value as Fields)[key]);
+      const rest = hasReference(key) ? [] : pathOfReference((value as Fields)[key]);
       if (rest) return [`.${key}`, ...rest];
     }
   }

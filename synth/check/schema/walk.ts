@@ -72,7 +72,7 @@ export class Walk {
   }
 
   private value(given: unknown, schema: Schema): unknown {
-    let value = roughly(given);
+    let value = typeof given === 'string' && given[0] === '\0' ? roughly(given) : given;
     let expected: string | undefined;
     switch (schema.sort) {
       case 'string':
@@ -97,7 +97,7 @@ export class Walk {
         return isFields(value) ? this.loosely(value, schema.element!) : value;
       default:
         if (!this.scalar(value, schema.sort)) return value;
-        if (typeof value === 'number' && schema.sort.startsWith('int'))
+        if (typeof value === 'number' && schema.sort !== 'number' && schema.sort !== 'quantity')
           value = this.narrowed(value, schema.sort === 'int64' ? 64 : 32);
     }
     if (expected) this.report.wrongType(value, expected);

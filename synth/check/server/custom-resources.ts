@@ -1,5 +1,6 @@
 // Checks a value against a CRD's schema, as the API server does. Its CEL rules are in ../cel.
 import { roughly } from '../../../base/big-integers';
+import { remembering } from '../../../base/collections';
 import { type Fields, isFields } from '../../../base/manifest';
 import { Report, show } from '../report';
 import { ipFamilyOf, isBase64, isCidr, isTime } from './formats';
@@ -67,26 +68,28 @@ const FORMATS = new Map<unknown, (text: string) => boolean>([
   ['uuid', (text) => /^[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12}$/i.test(text)],
 ]);
 const TYPE_META = ['apiVersion', 'kind', 'metadata'];
-const SENSITIVE = /pass(word|phrase)?$|secret$|token$|key$|credentials?$|data$/i;
+const isSensitive = remembering((key) => /pass(word|phrase)?$|secret$|token$|key$|credentials?$|data$/i.test(key));
 
 export function checkCustomValue(value: unknown, schema: Fields, report: Report): void {
   checkValue(value, schema, { report });
 }
 
-/** Leaves the metadata alone, but for the name, which a CRD may restrict. */
-export function checkCustomObject(schema: Fields, discardsStatus: boolean, report: Report): void {
-  const { metadata, status, ...body } = report.manifest;
+/** The check leaves the metadata alone, but for the name, which a CRD may restrict. */
+export function customObjectCheck(schema: Fields, discardsStatus: boolean): (report: Report) => void {
   const { properties, required } = schema as JsonSchema;
   const root: JsonSchema = {
     ...schema,
     required: listed(required).filter((key) => key !== 'metadata'),
     'x-kubernetes-embedded-resource': true,
   };
-  checkValue(discardsStatus ? body : { ...body, status }, root, { report });
-  const first = report.defects.length;
-  checkValue(metadata.name, properties?.metadata?.properties?.name, { report });
-  report.within(first, 'name');
-  report.within(first, 'metadata');
+  return (report) => {
+    const { metadata, status, ...body } = report.manifest;
+    checkValue(discardsStatus ? body : { ...body, status }, root, { report });
+    const first = report.defects.length;
+    checkValue(metadata.name, properties?.metadata?.properties?.name, { report });
+    report.within(first, 'name');
+    report.within(first, 'metadata');
+  };
 }
 
 function listed<T>(list: readonly T[] | undefined): readonly T[] {
@@ -190,7 +193,7 @@ function checkFields(given: Fields, schema: JsonSchema, place: Place): Fields {
       report.unknown(key, Object.keys(properties));
     } else if (value !== null || !inner || inner.nullable) {
       fields[key] = value;
-      checkValue(value, inner, place.sensitive || !SENSITIVE.test(key) ? place : { ...place, sensitive: true });
+      checkValue(value, inner, place.sensitive || !isSensitive(key) ? place : { ...place, sensitive: true });
     } else if ((inner.type ?? inner['x-kubernetes-int-or-string']) && inner.default === undefined) {
       report.add('wrong-type', '', 'is null', 'remove it, or give it a value', 'server-side');
     }
@@ -201,7 +204,8 @@ function checkFields(given: Fields, schema: JsonSchema, place: Place): Fields {
   for (const key of listed(schema.required))
     if (!(key in fields)) report.add('missing-field', key, 'is missing', 'set it');
   if (embedded && !open) for (const key of ['apiVersion', 'kind']) if (!fields[key]) report.missing(key);
-  checkCount(Object.keys(fields).length, schema.minProperties, schema.maxProperties, 'fields', report);
+  const { minProperties: min, maxProperties: max } = schema;
+  if (min !== undefined || max !== undefined) checkCount(Object.keys(fields).length, min, max, 'fields', report);
   return fields;
 }
 
