@@ -6,7 +6,7 @@ import { askGit, checkoutOf } from '../base/git';
 import type { Problem } from '../base/problems';
 import { displayPath, PROJECT_FILE } from '../base/project';
 import { repositoryName } from '../synth/gitops/repository';
-import { readRecord, RECORD_FILE } from '../synth/output/record';
+import { parseRecord, readRecord, RECORD_FILE } from '../synth/output/record';
 import type { Reply } from '../synth/program/protocol';
 
 export function ignoredOutput(reply: Reply): Problem[] {
@@ -44,7 +44,7 @@ function firstIgnoredFile({ outdir, clusters }: Reply): string[] {
     const ignored =
       existsSync(folder) && askGit(folder, 'ls-files', '-z', '--others', '--ignored', '--exclude-standard');
     if (!ignored) continue;
-    const { recorded } = readRecord(folder, readdirSync(folder));
+    const recorded = parseRecord(folder, readRecord(folder, readdirSync(folder)));
     const own = ignored.split('\0').find((path) => recorded.has(path));
     if (own) return [join(folder, own)];
   }

@@ -67,6 +67,8 @@ export interface Item {
   manifest: Manifest;
   /** The Secret as it was before the secrets step sealed it, with references in place of values. */
   unsealed?: Manifest;
+  /** Kept by `textOf`. */
+  text?: string;
   traits: Traits;
   readonly owner: IConstruct;
   readonly unit: UnitModel;
@@ -174,7 +176,7 @@ export interface PlatformModel {
 }
 
 export function addItem(unit: UnitModel, manifest: Manifest, owner = unit.owner, traits: Traits = {}): Item {
-  const item: Item = { manifest, owner, unit, traits };
+  const item: Item = { manifest, owner, unit, traits, text: undefined };
   unit.items.push(item);
   return item;
 }

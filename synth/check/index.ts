@@ -1,5 +1,6 @@
 import { releaseOf } from '../../base/kube-version';
-import type { ClusterModel, Finding } from '../model';
+import type { ClusterModel, Finding, Item } from '../model';
+import { isSecret, strayIn } from '../secrets/strays';
 import { silenceable } from '../silenceable';
 import { checkAdmission } from './admission';
 import { checkTogether } from './cluster';
@@ -7,6 +8,7 @@ import { checkCustomRules } from './custom';
 import { checkObjects } from './objects';
 import { definitionsOf } from './schema/definitions';
 import { UPDATE_CONTEXT } from './settings';
+import { SoundUnits } from './sound';
 
 /** Every rule that judges the finished objects of a cluster. */
 export function checkCluster(cluster: ClusterModel): Finding[] {
@@ -17,6 +19,22 @@ export function checkCluster(cluster: ClusterModel): Finding[] {
     release: releaseOf(cluster.settings),
     crds: definitions.givenFor(items.map(({ manifest }) => manifest)),
   }));
-  const checks = [checkObjects, checkTogether, checkAdmission, checkCustomRules];
-  return [...unreadable, ...checks.flatMap((check) => check(cluster, items, definitions))].map(silenceable);
+  const sound = new SoundUnits(cluster, items, definitions);
+  const strays = checkStrays(items, sound);
+  const alone = checkObjects(cluster, items, definitions, sound);
+  sound.store();
+  const together = [checkTogether, checkAdmission, checkCustomRules].flatMap((check) => check(cluster, items, definitions));
+  return [...strays, ...[...unreadable, ...alone, ...together].map(silenceable)];
+}
+
+/** Secrets were searched before they were sealed. */
+function checkStrays(items: readonly Item[], sound: SoundUnits): Finding[] {
+  const findings: Finding[] = [];
+  for (const item of items) {
+    const stray = !sound.has(item) && !isSecret(item) && strayIn(item, item.manifest);
+    if (!stray) continue;
+    findings.push(stray);
+    sound.noteDefect(item);
+  }
+  return findings;
 }

@@ -16,6 +16,7 @@ import { removalOf } from './schema/removed';
 import { Walk } from './schema/walk';
 import { customObjectCheck } from './server/custom-resources';
 import { checkObjectMeta, type Meta, nameFormatOf } from './server/meta';
+import type { SoundUnits } from './sound';
 
 /** How the objects of one `apiVersion/Kind` are judged. */
 interface Judge {
@@ -27,8 +28,8 @@ interface Judge {
   readonly builtIn?: boolean;
 }
 
-export function checkObjects(cluster: ClusterModel, items: readonly Item[], definitions: Definitions): Finding[] {
-  return new ObjectChecker(cluster, items, definitions).run();
+export function checkObjects(cluster: ClusterModel, items: readonly Item[], definitions: Definitions, sound: SoundUnits): Finding[] {
+  return new ObjectChecker(cluster, items, definitions, sound).run();
 }
 
 class ObjectChecker {
@@ -45,6 +46,7 @@ class ObjectChecker {
     private readonly cluster: ClusterModel,
     private readonly items: readonly Item[],
     private readonly definitions: Definitions,
+    private readonly sound: SoundUnits,
   ) {
     this.catalog = catalogOf(releaseOf(cluster.settings));
   }
@@ -69,10 +71,12 @@ class ObjectChecker {
     const { refusal, unchecked, builtIn } = judge;
     if (refusal) this.findings.push(findingOn(item, { ...refusal, cause: `${labelOf(manifest)} ${refusal.cause}` }));
     unchecked?.push(item);
+    if (this.sound.has(item)) return;
     const valuesHidden = encrypted || (manifest.kind === 'Secret' && holdsReference(manifest));
     const report = new Report(manifest, this.catalog.release, valuesHidden);
     judge.check(report);
     if (report.defects.length === 0) return;
+    this.sound.noteDefect(item);
     // A rule and server-side apply may object to the same entry.
     const certain = new Set(report.defects.filter(({ doubt }) => doubt !== 'server-side').map(({ field }) => field));
     for (const defect of report.defects) {

@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import { convertedFiles } from '../../base/git';
 import { codeOf, messageOf, SlipwayError } from '../../base/problems';
-import { readRecord, RECORD_FILE, recordText } from './record';
+import { parseRecord, readRecord, RECORD_FILE, recordText } from './record';
 
 /** Each cluster's files, by their paths inside its folder. */
 export type Output = ReadonlyMap<string, ReadonlyMap<string, string>>;
@@ -51,7 +51,7 @@ export function changesOf(plans: readonly ClusterPlan[]): Changes {
 
 function planCluster(folder: string, cluster: string, files: ReadonlyMap<string, string>): ClusterPlan {
   const names = namesIn(folder);
-  const { recorded, text } = readRecord(folder, names);
+  const text = readRecord(folder, names);
   const present = new Set(names);
   let converted: Set<string> | undefined;
   // A file that Git checked out with CRLF is right if what Git holds is.
@@ -59,6 +59,7 @@ function planCluster(folder: string, cluster: string, files: ReadonlyMap<string,
     found === wanted ||
     (found?.replaceAll('\r\n', '\n') === wanted && (converted ??= convertedFiles(folder)).has(path));
   const recordStale = !isRight(RECORD_FILE, text, recordText(files.keys()));
+  const recorded = recordStale ? parseRecord(folder, text) : new Set(files.keys());
   const plan: ClusterPlan = { cluster, folder, files, recorded, recordStale, added: [], changed: [], removed: [] };
   for (const [path, wanted] of files) {
     const found = present.has(topOf(path)) ? readIfThere(`${folder}/${path}`) : undefined;
@@ -72,7 +73,7 @@ function planCluster(folder: string, cluster: string, files: ReadonlyMap<string,
     }
     (found === undefined ? plan.added : plan.changed).push(path);
   }
-  for (const path of recorded) if (!files.has(path) && isFileInside(folder, path)) plan.removed.push(path);
+  for (const path of recordStale ? recorded : []) if (!files.has(path) && isFileInside(folder, path)) plan.removed.push(path);
   return plan;
 }
 

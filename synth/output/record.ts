@@ -12,16 +12,18 @@ export function recordText(paths: Iterable<string>): string {
   return `${[...paths].sort().join('\n')}\n`;
 }
 
-/** `names` are the entries of the cluster's folder. */
-export function readRecord(folder: string, names: readonly string[]): { recorded: Set<string>; text?: string } {
+/** Undefined if there is none. `names` are the entries of the cluster's folder. */
+export function readRecord(folder: string, names: readonly string[]): string | undefined {
   const newer = names.find(
     (name) => name !== RECORD_FILE && /^\d+$/.test(name.replace(RECORD_STEM, '')) && name.startsWith(RECORD_STEM),
   );
   if (newer) throw new SlipwayError('a newer Slipway wrote this folder', 'upgrade cdk8s-slipway', join(folder, newer));
+  return names.includes(RECORD_FILE) ? readText(join(folder, RECORD_FILE)) : undefined;
+}
+
+export function parseRecord(folder: string, text = ''): Set<string> {
   const recorded = new Set<string>();
-  if (!names.includes(RECORD_FILE)) return { recorded };
   const file = join(folder, RECORD_FILE);
-  const text = readText(file);
   text.split(/\r\n?|\n/).forEach((line, index) => {
     const path = line.trim();
     // Both sides of a merge conflict list our files, so their union is right.
@@ -31,5 +33,5 @@ export function readRecord(folder: string, names: readonly string[]): { recorded
     }
     recorded.add(path);
   });
-  return { recorded, text };
+  return recorded;
 }

@@ -5,7 +5,8 @@ import { toYaml } from '../../base/yaml/write';
 import { foldersOf } from '../gitops';
 import { bootstrapReadme } from '../gitops/readme';
 import { type ClusterModel, FILES, type Finding, findingOn, type Item, KUSTOMIZE } from '../model';
-import { checkWritten, tidyAnnotations } from './limits';
+import { checkWritten } from './limits';
+import { textOf } from './text';
 
 const LONGEST_STEM = 100;
 export const KUSTOMIZATION_FILE = 'kustomization.yaml';
@@ -18,7 +19,7 @@ export function serialize(cluster: ClusterModel, findings: Finding[]): Map<strin
     for (const folder of foldersOf(cluster, unit)) {
       const named = fileNames(folder.items);
       for (const [name, item] of named) {
-        const text = toYaml(tidyAnnotations(item.manifest));
+        const text = textOf(item);
         for (const fault of checkWritten(item.manifest, text)) findings.push(findingOn(item, fault));
         files.set(`${folder.name}/${name}`, text);
       }
@@ -36,13 +37,17 @@ export function serialize(cluster: ClusterModel, findings: Finding[]): Map<strin
   return files;
 }
 
+function stemOf({ manifest: { kind, metadata } }: Item): string {
+  return shorten(`${kind}-${metadata.name}`.toLowerCase().replace(/[^a-z0-9.-]+/g, '-'), LONGEST_STEM);
+}
+
 /** `<kind>-<name>.yaml` where that is safe and unique in the folder; otherwise a hash tells the files apart. */
 function fileNames(items: readonly Item[]): Map<string, Item> {
-  const rivals = groupBy(items, ({ manifest: { kind, metadata } }) =>
-    shorten(`${kind}-${metadata.name}`.toLowerCase().replace(/[^a-z0-9.-]+/g, '-'), LONGEST_STEM),
-  );
   const named = new Map<string, Item>();
-  for (const [stem, group] of rivals) {
+  for (const item of items) if (!item.traits.oneOfMany) named.set(`${stemOf(item)}.yaml`, item);
+  if (named.size === items.length) return named;
+  named.clear();
+  for (const [stem, group] of groupBy(items, stemOf)) {
     const claimants =
       group.length === 1 ? group : group.filter(({ manifest, unit }) => manifest.metadata.namespace === unit.namespace);
     for (const item of group) {

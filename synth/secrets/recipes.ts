@@ -1,6 +1,6 @@
 // Finds the Secrets that must be sealed, and the references and literal data that must not be written.
 import type { IConstruct } from 'constructs';
-import { type Fields, fieldsAt, isFields, labelOf, type Manifest } from '../../base/manifest';
+import { fieldsAt, isFields, labelOf, type Manifest } from '../../base/manifest';
 import { compareText } from '../../base/names';
 import { SlipwayError } from '../../base/problems';
 import { type ClusterModel, FILES, findingOn, type Item, MANUAL_STEPS } from '../model';
@@ -8,11 +8,11 @@ import { SEALED_WHOLE } from './declarations';
 import { DEFAULT_BACKEND, driverOf } from './drivers';
 import { formPath } from './forms';
 import { forSecret, type Recipe } from './inventory';
+import { isSecret, pathOfReference, strayIn } from './strays';
 import { hasReference, parseBytes, parseText, partsOf, type Template } from './template';
 
 const SECRET_KEY = /^(?!\.$|\.\.)[-._a-zA-Z0-9]{1,253}$/;
 const DATA_FIELDS = ['data', 'stringData'] as const;
-const INTO_A_SECRET = 'put the value in the data of a Secret, and refer to that Secret here';
 
 export interface FoundRecipe {
   readonly item: Item;
@@ -26,12 +26,12 @@ export function findRecipes(cluster: ClusterModel): FoundRecipe[] {
   const backend = cluster.settings.secrets ?? DEFAULT_BACKEND;
   const { sealing } = driverOf(backend);
   const found: FoundRecipe[] = [];
-  for (const item of cluster.items) {
+  for (const item of cluster.items.filter(isSecret)) {
     const { manifest } = item;
-    const isSecret = manifest.kind === 'Secret' && manifest.apiVersion === 'v1';
-    const isOpen = isSecret && manifest.sops === undefined;
-    reportStray(cluster, item, isOpen ? { ...manifest, data: undefined, stringData: undefined } : manifest);
-    if (isSecret && !isOpen) reportUnencrypted(cluster, item);
+    const isOpen = manifest.sops === undefined;
+    const stray = strayIn(item, isOpen ? { ...manifest, data: undefined, stringData: undefined } : manifest);
+    if (stray) cluster.findings.push(stray);
+    if (!isOpen) reportUnencrypted(cluster, item);
     if (!isOpen) continue;
     const whole = sealedWhole.size > 0 && item.owner.node.scopes.some((scope) => sealedWhole.has(scope));
     const entries = forSecret(cluster, item, 'invalid-secret', () => entriesOf(manifest));
@@ -135,27 +135,4 @@ function decodeData(value: string): Buffer {
     if (!hasReference(text) || hasReference(bytes.toString('latin1'))) return bytes;
   }
   throw new SlipwayError('the value is not in base64', 'move it to stringData, or encode it');
-}
-
-function reportStray(cluster: ClusterModel, item: Item, fields: unknown): void {
-  const path = pathOfReference(fields);
-  if (!path) return;
-  const cause = `${labelOf(item.manifest)} has an unresolved reference to a secret value in ${path.join('').slice(1)}`;
-  cluster.findings.push(findingOn(item, { rule: 'unresolved-reference', cause, fix: INTO_A_SECRET }));
-}
-
-function pathOfReference(value: unknown): string[] | undefined {
-  if (typeof value === 'string') return hasReference(value) ? [] : undefined;
-  if (Array.isArray(value)) {
-    for (let index = 0; index < value.length; index++) {
-      const rest = pathOfReference(value[index]);
-      if (rest) return [`[${index}]`, ...rest];
-    }
-  } else if (typeof value === 'object') {
-    for (const key in value) {
-      const rest = hasReference(key) ? [] : pathOfReference((value as Fields)[key]);
-      if (rest) return [`.${key}`, ...rest];
-    }
-  }
-  return undefined;
 }

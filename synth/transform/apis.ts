@@ -5,8 +5,7 @@ import { type ClusterModel, findingOn, type Item, PROVIDED_APIS } from '../model
 /** Learns which APIs the cluster will serve, drops optional objects that it will not, and refuses the others. */
 export function resolveApis(cluster: ClusterModel): void {
   for (const { value } of cluster.declared(PROVIDED_APIS)) cluster.apis.add(value);
-  for (const { manifest } of cluster.items)
-    for (const api of kindDefinedBy(manifest)?.apis ?? []) cluster.apis.add(api);
+  for (const { manifest } of cluster.items) kindDefinedBy(manifest)?.apis.forEach((api) => cluster.apis.add(api));
   for (const unit of cluster.units) unit.items = unit.items.filter((item) => stays(cluster, item));
 }
 

@@ -46,8 +46,10 @@ export function recreates(manifest: Manifest): boolean {
 
 /** A workload is large only through its scripts and variables. */
 function hasLongText(manifest: Manifest): boolean {
+  const pod = podSpecOf(manifest);
+  if (!pod) return false;
   let length = 0;
-  for (const { command, args, env } of containersOf(podSpecOf(manifest) ?? {})) {
+  for (const { command, args, env } of containersOf(pod)) {
     for (const list of [command, args, env])
       if (Array.isArray(list)) for (const entry of list) length += (entry?.value ?? entry)?.length ?? 0;
   }
@@ -73,6 +75,7 @@ function hasOption(manifest: Manifest, option: string): boolean {
 
 /** Adds to a comma-separated annotation. An option that the object already sets keeps its value. */
 function addOptions(manifest: Manifest, key: string, ...options: readonly string[]): void {
+  if (textAt(manifest.metadata, 'annotations', key) === undefined) return annotate(manifest, key, options.join(','));
   const nameOf = (option: string): string | undefined => option.split('=')[0];
   const given = optionsOf(manifest, key);
   const added = options.filter((option) => !given.some((other) => nameOf(other) === nameOf(option)));
