@@ -112,6 +112,7 @@ export function referenced(namespace: string, references: readonly Fields[]): Se
 }
 
 export function guardsBehind({ filters }: Reading, keys: readonly string[]): Guard[] {
+  if (keys.length === 0) return [];
   const reached = new Set(keys);
   for (const key of reached) for (const next of filters.get(key)?.chain ?? []) reached.add(next);
   return [...reached].flatMap((key) => filters.get(key)?.guards ?? []);

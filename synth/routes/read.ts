@@ -32,7 +32,6 @@ export function entriesOf(manifest: Manifest, reading = ALONE): Entry[] {
 /** An annotation counts only if the serving controller reads it. Where that is unknown, they all do. */
 function readIngress(manifest: Manifest, namespace: string, { filters, servingOf }: Reading): Entry[] {
   const driver = servingOf(manifest)?.driver;
-  const readers = manifest.metadata.annotations ? (driver ? [driver] : DRIVERS) : [];
   const annotation = (key: string): string => annotationOf(manifest, key);
   const backendsOf = ({ backend }: Fields): Entry['backends'] => {
     const port = valueAt(backend, 'service', 'port', 'number') || valueAt(backend, 'service', 'port', 'name');
@@ -48,7 +47,7 @@ function readIngress(manifest: Manifest, namespace: string, { filters, servingOf
       const hasTwin = (path: string, type: string): boolean => all.size > 0 && all.has(keyOf(path, type, fields));
       const path = { filters, servingOf, manifest, namespace, annotation, host, fields, match, hasTwin };
       const entry: Entry = { hosts: [host], match, backends: backendsOf(fields), guards: [] };
-      for (const { readIngress: read } of readers) {
+      for (const { readIngress: read } of driver ? [driver] : DRIVERS) {
         const more = read?.(path);
         if (more) Object.assign(entry, more, { guards: entry.guards.concat(more.guards ?? []) });
       }

@@ -30,7 +30,7 @@ function adopt(spec: string) {
 
 test('the tarball holds only what users need', () => {
   const wanted =
-    /^(LICENSE|README\.md|package\.json|lib\/(base|cli|constructs|imports|readers|synth|tree)\/.*\.(js|d\.ts)|schemas\/.*\.json|templates\/.*)$/;
+    /^(LICENSE|README\.md|package\.json|lib\/(base|bundle|cli|constructs|imports|readers|synth|tree)\/.*\.(js|d\.ts)|schemas\/.*\.json|templates\/.*)$/;
   const paths = tarball.files.map(({ path }) => path);
   expect(paths.filter((path) => !wanted.test(path))).toEqual([]);
   expect(paths).toContain('LICENSE');
