@@ -6,12 +6,13 @@ export const JOBS = {
   'ours 100': (jobs) => jobs.ours('apps', 100, 'empty'),
   'ours 1000': (jobs) => jobs.ours('apps', 1000, 'empty'),
   'ours 10000': (jobs) => jobs.ours('apps', 10_000, 'empty'),
-  'ours 1000 changed': (jobs) => jobs.ours('apps', 1000, 'changed'),
+  'ours 1000 changed': (jobs) => ({ ...jobs.ours('apps', 1000, 'changed'), warm: true }),
+  'ours 1000 changed later': (jobs) => jobs.ours('apps', 1000, 'changed'),
   'ours layers': (jobs) => jobs.ours('layers', 1000, 'empty'),
   'webapps 1': (jobs) => jobs.ours('webapps', 1, 'empty'),
   'webapps 100': (jobs) => jobs.ours('webapps', 100, 'empty'),
   'webapps 1000': (jobs) => jobs.ours('webapps', 1000, 'empty'),
-  'webapps 1000 changed': (jobs) => jobs.ours('webapps', 1000, 'changed'),
+  'webapps 1000 changed': (jobs) => ({ ...jobs.ours('webapps', 1000, 'changed'), warm: true }),
   'webapps 10000': (jobs) => jobs.ours('webapps', 10_000, 'empty'),
   'routes with rules': (jobs) => jobs.routes(1000, true),
   'routes without rules': (jobs) => jobs.routes(1000, false),
@@ -26,7 +27,7 @@ export const JOBS = {
   'peer cdk8s 1': (jobs) => jobs.cdk8s(1),
   'peer cdk8s 1000': (jobs) => jobs.cdk8s(1000),
   'peer cdk8s fastest': (jobs) => jobs.cdk8s(1000, true),
-  'peer helm': (jobs) => jobs.helm(1000),
+  'peer helm': (jobs) => ({ ...jobs.helm(1000), warm: true }),
   'peer kustomize': (jobs) => jobs.kustomize(100),
 } as const satisfies Record<string, (jobs: Jobs) => Job>;
 
@@ -68,6 +69,12 @@ export const CASES: readonly Case[] = [
     peerTitle: '`helm template`',
     target: 1,
     mebibytes: 130,
+  },
+  {
+    title: '1,000 apps, one changed, a round later',
+    ours: 'ours 1000 changed later',
+    peer: 'peer helm',
+    peerTitle: '`helm template`',
   },
   {
     title: '100 apps',

@@ -18,12 +18,13 @@ export class Jobs {
     private readonly workload: string,
   ) {}
 
-  /** Into an empty `dist/`, or over the last round's with one app changed. */
+  /** Into an empty `dist/` with an empty cache, or over the last synth's with one app changed. */
   ours(kind: string, count: number, start: 'empty' | 'changed'): Job {
     const cwd = this.folder();
     return {
       cwd,
-      command: (round) => ['node', APPS, kind, String(count), start === 'changed' ? `level${round}` : ''],
+      env: { SLIPWAY_CACHE_DIR: join(cwd, 'cache') },
+      command: (run) => ['node', APPS, kind, String(count), start === 'changed' ? `level${run}` : ''],
       prepare: start === 'empty' ? () => this.setOutputAside(cwd) : undefined,
     };
   }
@@ -75,7 +76,7 @@ export class Jobs {
   ourCharts(): Job {
     const job = this.ours('charts', CHARTS, 'changed');
     this.createCharts(job.cwd);
-    return { ...job, env: { XDG_CACHE_HOME: this.folder() } };
+    return job;
   }
 
   helmCharts(): Job {
@@ -138,7 +139,8 @@ export class Jobs {
 
   /** Just after a mass deletion, ext4 is slow to create files, so nothing is deleted until the end. */
   private setOutputAside(cwd: string): void {
-    if (existsSync(join(cwd, 'dist'))) renameSync(join(cwd, 'dist'), join(this.folder(), 'dist'));
+    for (const name of ['dist', 'cache'])
+      if (existsSync(join(cwd, name))) renameSync(join(cwd, name), join(this.folder(), name));
   }
 
   private peers(count: number): string {

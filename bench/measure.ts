@@ -1,11 +1,13 @@
 import { spawnSync } from 'node:child_process';
 
 export interface Job {
-  readonly command: (round: number) => readonly string[];
+  readonly command: (run: number) => readonly string[];
   readonly cwd: string;
   readonly env?: Readonly<Record<string, string>>;
   /** Runs before each round, and is not timed. */
   readonly prepare?: () => void;
+  /** Each timed run directly follows one that is not timed, so that the page cache holds the files that it reads. */
+  readonly warm?: boolean;
 }
 
 export interface Cost {
@@ -17,16 +19,16 @@ export interface Cost {
 // Bash reports CPU time to the millisecond, and GNU time reports the peak memory.
 const TIMED = 'TIMEFORMAT="%3U %3S"; time command time -f %M "$@" >stdout.txt';
 
-export function runOnce({ command, cwd, env, prepare }: Job, round: number): Cost {
+export function runOnce({ command, cwd, env, prepare }: Job, run: number): Cost {
   prepare?.();
   // NODE_EXTRA_CA_CERTS adds 50 ms to each start of Node.
-  const { status, stderr } = spawnSync('bash', ['-c', TIMED, 'bench', ...command(round)], {
+  const { status, stderr } = spawnSync('bash', ['-c', TIMED, 'bench', ...command(run)], {
     cwd,
     env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, LC_ALL: 'C', ...env },
     encoding: 'utf8',
     maxBuffer: 2 ** 28,
   });
-  if (status !== 0) throw new Error(`${command(round).join(' ')} failed:\n${stderr.slice(-2000)}`);
+  if (status !== 0) throw new Error(`${command(run).join(' ')} failed:\n${stderr.slice(-2000)}`);
   const [kibibytes = NaN, user = NaN, system = NaN] = stderr.trim().split(/\s+/).slice(-3).map(Number);
   return { seconds: user + system, mebibytes: kibibytes / 1024 };
 }
@@ -41,7 +43,8 @@ export function measure(
   for (let round = 0; round <= rounds; round++) {
     show(round === 0 ? 'warming up' : `round ${round} of ${rounds}`);
     for (const [name, job] of jobs) {
-      const cost = runOnce(job, round);
+      if (job.warm && round > 0) runOnce(job, 2 * round - 1);
+      const cost = runOnce(job, 2 * round);
       if (round > 0) samples.get(name)?.push(cost);
     }
   }

@@ -20,6 +20,8 @@ export interface PlatformSettings {
   readonly repoPath: string;
   readonly recipients: readonly string[];
   readonly withoutPreviews?: boolean;
+  /** The checks may use the user's cache folder. */
+  readonly remembersChecks?: boolean;
 }
 
 export interface ClusterSettings extends SpokeSettings, SecretSettings, ImageSettings, CheckSettings {

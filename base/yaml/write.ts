@@ -48,7 +48,8 @@ function mapping(fields: Fields, keys: readonly string[], depth: number, afterDa
     if (value === undefined) continue;
     const line = level.keys.get(key) ?? spellKey(key, level);
     text += afterDash && text === '' ? line.slice(level.newLine.length - 1) : line;
-    text += typeof value === 'string' ? (valueSpellings.get(value) ?? spellValue(value, depth)) : node(value, depth, false);
+    text +=
+      typeof value === 'string' ? (valueSpellings.get(value) ?? spellValue(value, depth)) : node(value, depth, false);
   }
   return text;
 }

@@ -23,7 +23,9 @@ export function checkCluster(cluster: ClusterModel): Finding[] {
   const strays = checkStrays(items, sound);
   const alone = checkObjects(cluster, items, definitions, sound);
   sound.store();
-  const together = [checkTogether, checkAdmission, checkCustomRules].flatMap((check) => check(cluster, items, definitions));
+  const together = [checkTogether, checkAdmission, checkCustomRules].flatMap((check) =>
+    check(cluster, items, definitions),
+  );
   return [...strays, ...[...unreadable, ...alone, ...together].map(silenceable)];
 }
 

@@ -28,7 +28,12 @@ interface Judge {
   readonly builtIn?: boolean;
 }
 
-export function checkObjects(cluster: ClusterModel, items: readonly Item[], definitions: Definitions, sound: SoundUnits): Finding[] {
+export function checkObjects(
+  cluster: ClusterModel,
+  items: readonly Item[],
+  definitions: Definitions,
+  sound: SoundUnits,
+): Finding[] {
   return new ObjectChecker(cluster, items, definitions, sound).run();
 }
 

@@ -73,7 +73,8 @@ function planCluster(folder: string, cluster: string, files: ReadonlyMap<string,
     }
     (found === undefined ? plan.added : plan.changed).push(path);
   }
-  for (const path of recordStale ? recorded : []) if (!files.has(path) && isFileInside(folder, path)) plan.removed.push(path);
+  for (const path of recordStale ? recorded : [])
+    if (!files.has(path) && isFileInside(folder, path)) plan.removed.push(path);
   return plan;
 }
 

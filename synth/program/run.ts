@@ -41,7 +41,7 @@ export function synthesize(root: IConstruct, settings: PlatformSettings, outdir:
     ? JSON.parse(readFileSync(join(exchange, REQUEST_FILE), 'utf8'))
     : { mode: 'write' };
   tuneForOnePass(root);
-  const { platform, problems, output } = runPipeline(root, settings, request);
+  const { platform, problems, output } = runPipeline(root, { ...settings, remembersChecks: true }, request);
   problems.push(...releasesOfNoCluster(platform, outdir));
   if (exchange ?? process.env.CDK8S_OUTDIR) problems.push(...sharedOutdir(root, outdir));
   const changes =

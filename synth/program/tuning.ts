@@ -10,5 +10,5 @@ export function tuneForOnePass(root: IConstruct): void {
   const units = root.node.children.reduce((sum, { node }) => sum + node.children.length, 0);
   if (units < MANY_UNITS) return;
   const { setFlagsFromString } = require('node:v8') as typeof import('node:v8');
-  setFlagsFromString(units < VERY_MANY_UNITS ? process.env.FL ?? '--no-opt' : '--no-turbo-inlining');
+  setFlagsFromString(units < VERY_MANY_UNITS ? (process.env.FL ?? '--no-opt') : '--no-turbo-inlining');
 }

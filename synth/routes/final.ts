@@ -105,7 +105,9 @@ export class FinalRoutes {
   }
 
   verdictOn(item: Item): Verdict {
-    return ensure(this.verdicts, item, () => this.classes.judge(item.manifest, this.routingOf(item), this.driversByClass));
+    return ensure(this.verdicts, item, () =>
+      this.classes.judge(item.manifest, this.routingOf(item), this.driversByClass),
+    );
   }
 
   servingOf(item: Item): Serving | undefined {

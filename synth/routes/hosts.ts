@@ -28,7 +28,11 @@ export class Hosts {
   private readonly byHost = new Map<string, Row[]>();
   private readonly hasWildcards: boolean;
 
-  constructor(manifests: readonly Manifest[], reading: Reading, read = (manifest: Manifest): readonly Entry[] => entriesOf(manifest, reading)) {
+  constructor(
+    manifests: readonly Manifest[],
+    reading: Reading,
+    read = (manifest: Manifest): readonly Entry[] => entriesOf(manifest, reading),
+  ) {
     for (const manifest of manifests) {
       for (const entry of read(manifest)) {
         const { match } = entry;
