@@ -27,7 +27,8 @@ interface Level {
 /** One YAML document with sorted keys, which Kubernetes reads back as the same values. */
 export function toYaml(document: object): string {
   const keys = LEADING_KEYS.concat(sortedKeys(document).filter(isNotLeading));
-  return `---${mapping(document as Fields, keys, 0, false) || '\n{}'}\n`;
+  // Unlike `+`, `join` gives one flat string, so that the garbage collector need not keep its hundreds of pieces.
+  return ['---', mapping(document as Fields, keys, 0, false) || '\n{}', '\n'].join('');
 }
 
 function isNotLeading(key: string): boolean {
