@@ -90,6 +90,33 @@ test.each([
   expect([under(pods), under(2)]).toEqual([[], pods > 2 ? ['warning quota-full'] : []]);
 });
 
+test('a quota on affinity across namespaces holds only the pods that have one', () => {
+  const spec = { hard: { pods: '0' }, scopes: ['CrossNamespacePodAffinity'] };
+  const under = (term: object) => {
+    const podAffinityTerm = { topologyKey: 'zone', ...term };
+    const podAffinity = { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 1, podAffinityTerm }] };
+    return found(
+      problemsOf([object('v1', 'ResourceQuota', 'team', { spec }), deployment({}, { affinity: { podAffinity } })]),
+    );
+  };
+  expect([{}, { namespaces: ['other'] }, { namespaceSelector: {} }].map(under)).toEqual([
+    [],
+    ['error quota'],
+    ['error quota'],
+  ]);
+});
+
+test('a misspelt label of Pod Security is an error, and any other under its prefix is none', () => {
+  const labelled = (name: string) =>
+    object('v1', 'Namespace', 'app', {
+      metadata: { labels: { [`pod-security.kubernetes.io/${name}`]: 'restricted' } },
+    });
+  expect(['enfroce', 'owner'].map((name) => found(problemsOf([labelled(name)])))).toEqual([
+    ['error ignored-label'],
+    [],
+  ]);
+});
+
 test("a quota counts what every namespace gets, and a runtime's overhead", () => {
   const runtime = object('node.k8s.io/v1', 'RuntimeClass', 'vm', {
     handler: 'vm',

@@ -107,5 +107,10 @@ test("Go's patterns are translated, or else left unchecked", () => {
   expect(patternOf('(?i)^(abort|warn)$')?.test('WARN')).toBe(true);
   expect(patternOf('\\A[a\\-z\\_]+\\z')?.test('a-_')).toBe(true);
   expect(['aB', 'a1'].map((text) => patternOf('^[[:alpha:]]+$')?.test(text))).toEqual([true, false]);
+  const matches = (pattern: string) => [' ', '\u00a0', '\r', '\n', '.'].map((text) => patternOf(pattern)!.test(text));
+  expect(matches('^\\s$')).toEqual([true, false, true, true, false]);
+  expect(matches('^[^\\s.]$')).toEqual([false, true, false, false, false]);
+  expect(matches('^\\S$')).toEqual([false, true, false, false, true]);
+  expect(matches('^.$')).toEqual([true, true, true, false, true]);
   expect(patternOf('\\Qa.b\\E')).toBeUndefined();
 });

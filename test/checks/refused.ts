@@ -8,6 +8,11 @@ const configMap = (fields: any, name = 'settings') => object('v1', 'ConfigMap', 
 const probe = { tcpSocket: { port: 80 } };
 
 export const REFUSED: [string, string, any][] = [
+  [
+    'conflicting-fields',
+    "hard['services'] is not allowed with BestEffort",
+    object('v1', 'ResourceQuota', 'team', { spec: { hard: { services: '1' }, scopes: ['BestEffort'] } }),
+  ],
   ['unknown-field', 'spec.replica is an unknown field', deployment({}, {}, { replica: 2 })],
   ['wrong-type', 'env[0].value is a number, not a string', deployment({ env: [{ name: 'PORT', value: 80 }] })],
   ['missing-field', 'containers[0].image is missing', deployment({ image: undefined })],

@@ -148,6 +148,15 @@ function unstatedIn(pod: Fields, name: string): string | undefined {
   return lacking && `the container ${textAt(lacking, 'name')} has no resources.${side}.${resource}`;
 }
 
+function affinityTermsOf({ affinity }: Fields): Fields[] {
+  return ['podAffinity', 'podAntiAffinity'].flatMap((sort) => [
+    ...listAt(affinity, sort, 'requiredDuringSchedulingIgnoredDuringExecution'),
+    ...listAt(affinity, sort, 'preferredDuringSchedulingIgnoredDuringExecution').map(
+      (weighted) => fieldsAt(weighted, 'podAffinityTerm') ?? {},
+    ),
+  ]);
+}
+
 /** A quota with scopes holds only pods. A scope that we cannot judge holds nothing. */
 function isInScope(pod: Fields | undefined, { spec }: Manifest): boolean {
   const named = [valueAt(spec, 'scopes') ?? []].flat().map((scopeName): Fields => ({ scopeName, operator: 'Exists' }));
@@ -161,6 +170,10 @@ function isInScope(pod: Fields | undefined, { spec }: Manifest): boolean {
       NotTerminating: pod.activeDeadlineSeconds == null,
       BestEffort: !asks('requests') && !asks('limits'),
       NotBestEffort: asks('requests') || asks('limits'),
+      CrossNamespacePodAffinity: affinityTermsOf(pod).some(
+        ({ namespaces, namespaceSelector }) =>
+          namespaceSelector || (Array.isArray(namespaces) && namespaces.length > 0),
+      ),
       PriorityClass: { In: isListed, NotIn: !isListed, Exists: !!priorityClass }[String(operator)] ?? !priorityClass,
     };
     return scopes[String(scopeName)] === true;

@@ -1,8 +1,9 @@
 import { isFields } from '../../../base/manifest';
+import { closest } from '../../../base/names';
 import { amountOf } from '../../../base/quantity';
 import { type Report, show } from '../report';
 import * as f from './formats';
-import type { Meta } from './meta';
+import { checkRequirement, type Meta, type Requirement } from './meta';
 
 interface Data {
   readonly metadata?: Meta;
@@ -16,6 +17,7 @@ type Limits = Readonly<Partial<Record<(typeof BOUNDS)[number] | 'maxLimitRequest
   type?: string;
 };
 
+const SECURITY_SETTINGS = ['enforce', 'audit', 'warn'].flatMap((mode) => [mode, `${mode}-version`]);
 const SIZE_LIMIT = 1024 * 1024;
 /** From the smallest to the largest. */
 const BOUNDS = ['min', 'defaultRequest', 'default', 'max'] as const;
@@ -85,13 +87,10 @@ function checkPodSecurity({ metadata }: Data, report: Report): void {
     const [field, setting] = [`metadata.labels[${show(key)}]`, key.slice(POD_SECURITY.length)];
     if (/^(enforce|audit|warn)$/.test(setting)) {
       if (!SECURITY_LEVELS.includes(value)) report.notAmong(value, SECURITY_LEVELS, field);
-    } else if (!/^(enforce|audit|warn)-version$/.test(setting)) {
-      report.add(
-        'invalid-label',
-        field,
-        'is no label of Pod Security',
-        'use enforce, audit or warn, or one of them with -version',
-      );
+    } else if (!SECURITY_SETTINGS.includes(setting)) {
+      // The server ignores it, so a misspelt one would leave the namespace unguarded.
+      const guess = closest(setting, SECURITY_SETTINGS);
+      if (guess) report.add('ignored-label', field, 'is no label of Pod Security', `did you mean ${guess}?`);
     } else if (!/^(latest|v1\.(0|[1-9]\d*))$/.test(value)) {
       report.invalid(field, value, "'latest', or a version such as 'v1.34'", 'invalid-label');
     }
@@ -121,7 +120,39 @@ function checkLimits(limits: Limits, report: Report): void {
   }
 }
 
-function checkQuota({ hard = {} }: { hard?: f.Amounts }, report: Report): void {
+interface Quota {
+  readonly hard?: f.Amounts;
+  readonly scopes?: readonly string[];
+  readonly scopeSelector?: { readonly matchExpressions?: readonly ScopeRequirement[] };
+}
+
+type ScopeRequirement = Requirement & { readonly scopeName?: string };
+
+/** Which of Kubernetes' own resources a quota of this scope may limit. */
+function limitedIn(scope: string | undefined): RegExp {
+  if (scope === 'VolumeAttributesClass') return /^(persistentvolumeclaims|requests\.storage)$/;
+  return scope === 'BestEffort' ? /^pods$/ : /^(pods|((requests|limits)\.)?(cpu|memory))$/;
+}
+
+function checkScopes(field: string, scopes: readonly (string | undefined)[], hard: f.Amounts, report: Report): void {
+  for (const scope of scopes) {
+    if (scopes.includes(`Not${scope}`))
+      report.add('conflicting-fields', field, `has ${scope} and Not${scope}`, 'keep one of them');
+    for (const name of Object.keys(hard))
+      if (!name.includes('/') && !limitedIn(scope).test(name))
+        report.forbidden(`hard[${show(name)}]`, `with ${scope} in ${field}`);
+  }
+}
+
+function checkScopeRequirement(requirement: ScopeRequirement, report: Report): void {
+  const { scopeName, operator } = requirement;
+  if (!scopeName?.endsWith('Class') && operator !== 'Exists') report.notAmong(operator, ['Exists'], 'operator');
+  checkRequirement(requirement, report);
+}
+
+function checkQuota({ hard = {}, scopes = [], scopeSelector }: Quota, report: Report): void {
+  checkScopes('scopes', scopes, hard, report);
+  checkScopes('scopeSelector', scopeSelector?.matchExpressions?.map(({ scopeName }) => scopeName) ?? [], hard, report);
   for (const [name, value] of Object.entries(hard)) {
     if (!COUNTED.test(name) || !(amountOf(value) % 1 > 0)) continue;
     report.invalid(`hard[${show(name)}]`, value, 'a whole number', 'invalid-quantity');
@@ -151,6 +182,7 @@ export const CONFIG: f.GroupRules = {
   ConfigMap: { formats: { data, binaryData: data }, check: checkConfigMap },
   Secret: { formats: { data, stringData: data }, check: checkSecret },
   ResourceQuotaSpec: { formats: { hard: f.keyed(quotaName, f.amount) }, check: checkQuota },
+  ScopedResourceSelectorRequirement: { check: checkScopeRequirement },
   LimitRangeSpec: {
     optional: ['limits'],
     check: ({ limits }: { limits?: Limits[] }, report) => report.unique('limits', limits, 'type', ({ type }) => type),

@@ -17,6 +17,8 @@ const CLASSES: Readonly<Record<string, string>> = {
   xdigit: '0-9A-Fa-f',
 };
 
+const SPACES = '\\t\\n\\f\\r ';
+
 const patterns = new Map<string, RegExp | undefined>();
 
 /** A CRD's pattern; undefined if it cannot be said in JavaScript, and so goes unchecked. */
@@ -27,10 +29,16 @@ export function patternOf(source: string): RegExp | undefined {
 
 function translate(source: string): RegExp | undefined {
   const [, start = '', flags = '', rest = source] = /^(\^?)\(\?([ims]+)\)(.*)$/s.exec(source) ?? [];
+  let inClass = false;
   const body = (start + rest)
     .replaceAll('(?P<', '(?<')
     .replace(/\[:([a-z]+):\]/g, (whole, name: string) => (Object.hasOwn(CLASSES, name) ? CLASSES[name]! : whole))
-    .replace(/\\(?:[pP][A-Z]|x\{|.)/gs, (escape) => {
+    .replace(/\\(?:[pP][A-Z]|x\{|.)|[[\].]/gs, (escape) => {
+      if (escape === '[' || escape === ']') inClass = escape === '[';
+      // To Go, only '\n' ends a line, and all white space is ASCII.
+      if (escape === '.' && !inClass && !flags.includes('s')) return '[^\\n]';
+      if (escape === '\\s') return inClass ? SPACES : `[${SPACES}]`;
+      if (escape === '\\S' && !inClass) return `[^${SPACES}]`;
       if (/^\\[pP][A-Z]/.test(escape)) return `${escape.slice(0, 2)}{${escape[2]}}`;
       return escape === '\\A' ? '^' : escape === '\\z' ? '$' : escape === '\\x{' ? '\\u{' : escape;
     });

@@ -18,8 +18,21 @@ const autoscaler = (spec: any) =>
   });
 const cpu = { name: 'cpu', target: { type: 'Utilization', averageUtilization: 50 } };
 const budget = ofSpec('policy/v1', 'PodDisruptionBudget');
+const quota = ofSpec('v1', 'ResourceQuota');
+const SCOPES = 'BestEffort NotBestEffort Terminating PriorityClass CrossNamespacePodAffinity VolumeAttributesClass';
+const LIMITED = 'pods limits.cpu memory ephemeral-storage hugepages-2Mi services requests.storage count/pods';
 
 export const CORNER_CASES: any[] = [
+  ...SCOPES.split(' ').flatMap((scopeName) => [
+    ...LIMITED.split(' ').map((name) => quota({ hard: { [name]: '1' }, scopes: [scopeName] })),
+    ...['BestEffort', 'NotTerminating'].map((other) => quota({ scopes: [scopeName, other] })),
+    quota({ hard: { services: '1' }, scopeSelector: { matchExpressions: [{ scopeName, operator: 'Exists' }] } }),
+    ...[{ operator: 'Exists' }, { operator: 'DoesNotExist' }, { operator: 'In' }].flatMap((operator) =>
+      [[], ['high']].map((values) =>
+        quota({ scopeSelector: { matchExpressions: [{ scopeName, ...operator, values }] } }),
+      ),
+    ),
+  ]),
   ...[
     { livenessProbe: {} },
     { lifecycle: {} },

@@ -27,7 +27,8 @@ test('we agree with the server on the examples of the unit tests, and on corner 
   try {
     const objects = [...REFUSED.map(([, , object]) => object), ...CORNER_CASES].map((object) => ({
       ...object,
-      metadata: { ...object.metadata, namespace: 'default' },
+      // The server sees each object alone, but synth would hold the others to a quota beside them.
+      metadata: { ...object.metadata, namespace: object.kind === 'ResourceQuota' ? 'kube-public' : 'default' },
     }));
     const theirs = await Promise.all(objects.map((object) => server.refusal(object)));
     const disputed = refusalsOf(objects).flatMap(([ours], index) =>

@@ -32,6 +32,7 @@ while IFS=" $cr" read -r header value && [ -n "$header" ]; do
     Content-Length:) length=$value ;;
     Authorization:) token=$value ;;
     X-Authentik-Username:) user=$value ;;
+    X-Original-Url:|X-Forwarded-Uri:) case $value in */public) token=open-sesame ;; esac ;;
     Sec-Web[Ss]ocket-Key:) key=$value ;;
   esac
 done
@@ -209,6 +210,10 @@ describe.each(CONTROLLERS)('with ingress: %s', (controller) => {
 
   test('forward authentication denies, allows, and passes its headers on', async () => {
     expect(await ask(at('secure'))).toMatchObject({ status: 401, text: 'denied' });
+    // The outpost lets everyone in at /public, so a client must not be able to claim that address.
+    expect((await ask(at('secure', '/public'))).status).toBe(200);
+    const claims = { 'X-Original-URL': 'https://secure.example.com/public', 'X-Forwarded-Uri': '/public' };
+    expect((await ask(at('secure', '/x'), { headers: claims })).status).toBe(401);
     const headers = { Authorization: 'open-sesame', 'X-authentik-username': 'from-the-client' };
     expect(await ask(at('secure', '/x'), { headers })).toMatchObject({ status: 200, text: 'blue /x ada' });
   });

@@ -43,6 +43,9 @@ export function withoutHeaders(names: readonly string[]): Fields {
   return { headers: { customRequestHeaders: Object.fromEntries(names.map((name) => [name, ''])) } };
 }
 
+/** An authentication server may believe these, since NGINX sets them itself. Traefik would pass on the client's. */
+export const WITHOUT_ORIGINAL = withoutHeaders(['X-Original-Method', 'X-Original-URI', 'X-Original-URL']);
+
 /** Answers a 401 with what the server says at `query`, which is its redirect to a sign-in. */
 export function signInPage(service: string, port: unknown, query: string): Fields {
   return { errors: { status: ['401'], statusRewrites: { 401: 302 }, service: { name: service, port }, query } };
@@ -54,7 +57,7 @@ export function guardsOf(plan: Plan): (rule: Rule) => MiddlewareName[] {
   const allow = allowFrom
     ? allowListsOf(plan.controller, allowFrom).map(([part, spec]) => middleware(plan, [part], spec))
     : [];
-  const signedIn = auth ? writeAuth(plan, auth) : [];
+  const signedIn = auth ? [middleware(plan, ['original'], WITHOUT_ORIGINAL), ...writeAuth(plan, auth)] : [];
   // The app trusts these headers, so a client must not bring its own by a public path.
   const forgeable = auth && plan.rules.some(({ authenticated }) => !authenticated) ? auth.responseHeaders : [];
   const anonymous = forgeable.length > 0 ? [middleware(plan, ['anonymous'], withoutHeaders(forgeable))] : [];

@@ -18,7 +18,7 @@ import {
   signInPage,
   TO_HTTPS,
   TRAEFIK_API,
-  withoutHeaders,
+  WITHOUT_ORIGINAL,
 } from './middlewares';
 import { middlewareKey, PATTERN_START, TRAEFIK_PREFIX } from './read';
 
@@ -94,8 +94,7 @@ function translateAuth({ routes, item, settings: { auth, signIn }, meets }: Tran
   const address = ENDPOINTS.reduce((url, [nginx, traefik]) => url.replace(nginx, traefik), auth.url);
   const forwardAuth: Fields = { address, trustForwardHeader: true };
   if (auth.responseHeaders.length > 0) forwardAuth.authResponseHeaders = auth.responseHeaders;
-  // The server believes these, since NGINX sets them itself.
-  const chain = [add('original', withoutHeaders(['X-Original-Method', 'X-Original-URI', 'X-Original-URL']))];
+  const chain = [add('original', WITHOUT_ORIGINAL)];
   const version = routes.versionOf(item);
   const { server } = asking(address)[0]!;
   const onAnyHost = new RegExp(`https?://${HOST_VARIABLE.source}`, 'g');
