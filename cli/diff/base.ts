@@ -1,7 +1,7 @@
+// The output to compare with: a folder at a Git ref, or a folder as it is on disk.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-// The output to compare with: a folder at a Git ref, or a folder as it is on disk.
 import { groupBy } from '../../base/collections';
 import { isFolder, slashed } from '../../base/files';
 import { askGit } from '../../base/git';

@@ -1,9 +1,9 @@
+// One cluster's output on one side of a diff. Files are parsed only when something asks for them.
 import { groupBy } from '../../base/collections';
 import { groupKindOf, identityOf, listAt, type Manifest, textAt } from '../../base/manifest';
 import { parseYaml } from '../../base/yaml/read';
 import { MOVED_AWAY_FILE } from '../../synth/gitops/moves';
 import { KUSTOMIZATION_FILE } from '../../synth/output/serialize';
-// One cluster's output on one side of a diff. Files are parsed only when something asks for them.
 import { remembered } from '../lists';
 import type { Files } from './base';
 

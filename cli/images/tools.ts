@@ -1,6 +1,6 @@
+// How crane and skopeo are called. Both read credentials from their own files, so none is ever an argument.
 import { sha256Of } from '../../base/names';
 import { SlipwayError } from '../../base/problems';
-// How crane and skopeo are called. Both read credentials from their own files, so none is ever an argument.
 import { findProgram } from '../../readers/manifests/programs';
 
 /** A whole reference, with a tag or a digest but not both. */

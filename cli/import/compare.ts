@@ -1,8 +1,8 @@
+// Holds what the module makes against the source, object by object.
 import { CRD } from '../../base/kinds';
 import { fieldsAt, groupKindOf, identityOf, isFields, labelOf, type Manifest, valueAt } from '../../base/manifest';
 import { podTemplateOf } from '../../base/pods';
 import { fingerprintOf, OUR_ANNOTATION, subjectOf } from '../../synth/transform/until-changed';
-// Holds what the module makes against the source, object by object.
 import { fieldsApart } from '../diff/fields';
 import { oneLine } from './code/literal';
 import { type Credentials, isOpenSecret, secretBytes } from './credentials';

@@ -1,5 +1,5 @@
-import { CRD, isBuiltInGroup, kindDefinedBy } from '../../base/kinds';
 // Chooses a construct for each object of the source.
+import { CRD, isBuiltInGroup, kindDefinedBy } from '../../base/kinds';
 import { type Fields, groupKindOf, groupOf, identityOf, type Manifest } from '../../base/manifest';
 import { podSpecOf, referencesOf } from '../../base/pods';
 import { toYaml } from '../../base/yaml/write';

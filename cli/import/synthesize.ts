@@ -1,3 +1,4 @@
+// Runs the module that was written, in a scratch project that holds secret values only as ciphertext.
 import { join } from 'node:path';
 import { runInThisContext } from 'node:vm';
 import { Duration } from 'cdk8s';
@@ -13,7 +14,6 @@ import { valuePath, WHOLE } from '../../synth/secrets/store';
 import type { Template } from '../../synth/secrets/template';
 import type { Topic } from '../../tree/topics';
 import { fill } from '../secrets/fill';
-// Runs the module that was written, in a scratch project that holds secret values only as ciphertext.
 import type { Content } from '../secrets/values';
 import type { Module } from './code/module';
 import { isOpenSecret, secretBytes } from './credentials';

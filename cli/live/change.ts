@@ -1,10 +1,10 @@
+// How `slipway apply` changes objects.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { groupKindOf, identityOf, listAt, type Manifest } from '../../base/manifest';
 import { gitOpsDriver } from '../../synth/gitops/drivers';
 import { conditionOf } from '../../synth/readiness/health';
 import { CREATE_ONLY } from '../../synth/secrets/filled';
 import { type Kubectl, stubOf } from '../kubectl';
-// How `slipway apply` changes objects.
 import { POLL_MILLISECONDS } from '../times';
 
 const FIELD_MANAGER = gitOpsDriver().fieldManager;

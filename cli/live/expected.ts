@@ -1,3 +1,4 @@
+// What a cluster should hold: its output at the pushed commit. The program, if it runs, adds what the files do not say.
 import { existsSync, readdirSync } from 'node:fs';
 import { join, posix, relative } from 'node:path';
 import { groupBy } from '../../base/collections';
@@ -15,7 +16,6 @@ import { noSuchCluster, published, requireProjectDir, runApp } from '../app';
 import { UsageError } from '../command';
 import { baseInGit, baseOnDisk } from '../diff/base';
 import { folderOf, isObjectFile, Snapshot, unitOfPath } from '../diff/snapshot';
-// What a cluster should hold: its output at the pushed commit. The program, if it runs, adds what the files do not say.
 import { commitOf } from '../git';
 import type { Rules } from './health';
 import { lasting } from './objects';

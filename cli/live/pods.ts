@@ -1,7 +1,7 @@
+// A workload only says that it is not ready. Its pods say why.
 import { type Fields, fieldsAt, listAt, type Manifest, textAt, valueAt } from '../../base/manifest';
 import { containersOf, namesUsed, podSpecOf } from '../../base/pods';
 import { conditionOf, progressing } from '../../synth/readiness/health';
-// A workload only says that it is not ready. Its pods say why.
 import { awaitsFirstPod } from '../../synth/readiness/waits';
 import { createdAt, type Diagnosis, secondsSince, type Surroundings } from './surroundings';
 

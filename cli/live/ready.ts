@@ -1,7 +1,7 @@
+// Whether a cluster, or some of its units, is ready at a commit, and since when.
 import { closest } from '../../base/names';
 import { SlipwayError } from '../../base/problems';
 import type { Call } from '../command';
-// Whether a cluster, or some of its units, is ready at a commit, and since when.
 import { unitOfPath } from '../diff/snapshot';
 import { Kubectl } from '../kubectl';
 import { expectedOf } from './expected';

@@ -1,5 +1,5 @@
-import { askGit } from '../../base/git';
 // The commit that a cluster should be at, and how the commit that its GitOps tool names stands to it.
+import { askGit } from '../../base/git';
 import { changedFiles, commitOf } from '../git';
 import { remembered } from '../lists';
 

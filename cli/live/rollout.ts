@@ -1,3 +1,4 @@
+// Applies a cluster's units directly, each as soon as those before it are ready.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CRD } from '../../base/kinds';
 import { fieldsAt, groupKindOf, type Manifest } from '../../base/manifest';
@@ -6,7 +7,6 @@ import { toYaml } from '../../base/yaml/write';
 import type { Rollout, RolloutStage, RolloutUnit } from '../../synth/gitops/rollout';
 import type { Kubectl } from '../kubectl';
 import { printError } from '../terminal';
-// Applies a cluster's units directly, each as soon as those before it are ready.
 import { POLL_MILLISECONDS } from '../times';
 import { applyObjects, UnitFailure } from './change';
 import { applyLine } from './diagnose';

@@ -1,7 +1,7 @@
+// States as text. Reasons and logs come from the cluster, so they must not steer a terminal.
 import { countOf } from '../../base/problems';
 import { printable } from '../diff/lines';
 import { paint } from '../terminal';
-// States as text. Reasons and logs come from the cluster, so they must not steer a terminal.
 import type { Diagnosis } from './surroundings';
 import type { ClusterState, UnitState } from './units';
 

@@ -1,7 +1,7 @@
+// What explains an object that is not ready: its pods, events and logs. Each is read once, and only if asked for.
 import { fieldsAt, groupKindOf, listAt, type Manifest, textAt } from '../../base/manifest';
 import { compareText } from '../../base/names';
 import { namesUsed, podSpecOf } from '../../base/pods';
-// What explains an object that is not ready: its pods, events and logs. Each is read once, and only if asked for.
 import type { Health } from '../../synth/readiness';
 import type { Kubectl } from '../kubectl';
 import { remembered } from '../lists';

@@ -1,10 +1,10 @@
+// What the GitOps tool says about a cluster's units.
 import { posix } from 'node:path';
 import { groupBy } from '../../base/collections';
 import { identityOf, type Manifest, textAt } from '../../base/manifest';
 import type { Reporter, Verdict } from '../../synth/gitops/driver';
 import { CLUSTER_LABEL, GITOPS_UNIT } from '../../synth/gitops/plan';
 import { progressing } from '../../synth/readiness/health';
-// What the GitOps tool says about a cluster's units.
 import { unitOfPath } from '../diff/snapshot';
 import type { Kubectl } from '../kubectl';
 import type { Expected, ExpectedUnit, Wired } from './expected';

@@ -1,6 +1,6 @@
+// The frame of every command that pushes: prepare a commit aside, show it, and push it unless someone was faster.
 import { realpathSync, rmSync } from 'node:fs';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-// The frame of every command that pushes: prepare a commit aside, show it, and push it unless someone was faster.
 import { inTempFolder } from '../../base/files';
 import { SlipwayError } from '../../base/problems';
 import { type Call, type Flag, repeatable } from '../command';

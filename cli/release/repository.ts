@@ -1,8 +1,8 @@
+// Git's plumbing. It reads and makes commits, and leaves the user's checkout, index and HEAD alone.
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { SlipwayError } from '../../base/problems';
-// Git's plumbing. It reads and makes commits, and leaves the user's checkout, index and HEAD alone.
 import { blobsIn, commitOf } from '../git';
 
 /** `<mode> <blob>` by path from the repository's root. Undefined stands for a file that is not there. */

@@ -1,10 +1,10 @@
+// What clusters on two branches must agree on: a registry's lists of images in use, and the secrets that both use.
 import { parseImage } from '../../base/image-reference';
 import { unlessRefused } from '../../base/problems';
 import { inUseFile, inUseText, readInUse } from '../../synth/images/in-use';
 import { INVENTORY } from '../../synth/secrets/inventory';
 import { type Ring, RINGS, turnPath } from '../../synth/secrets/rings';
 import { clusterOfValue, STORE_FOLDER, valuePath } from '../../synth/secrets/store';
-// What clusters on two branches must agree on: a registry's lists of images in use, and the secrets that both use.
 import { publishedValues } from '../app';
 import { saveFile } from '../save';
 import { Program } from '../secrets/program';

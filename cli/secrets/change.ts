@@ -1,6 +1,6 @@
+// Changes to single values: set, rotate and move, and the turn of a ring of logins.
 import { SlipwayError } from '../../base/problems';
 import type { ValueSpec } from '../../synth/secrets/declarations';
-// Changes to single values: set, rotate and move.
 import { type Ring, turnPath, turnText } from '../../synth/secrets/rings';
 import {
   GROUP_SUFFIX,

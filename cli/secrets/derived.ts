@@ -1,3 +1,5 @@
+// A reference that the program hashes, cuts or re-encodes gives a text that anyone can work out, and that shows no
+// trace of the reference. A second run with other references finds it: a field that differs depends on their spelling.
 import { isDeepStrictEqual } from 'node:util';
 import { errorsIn, orRefusal, type Problem, SlipwayError } from '../../base/problems';
 import type { Reply } from '../../synth/program/protocol';
@@ -5,8 +7,6 @@ import { STORE_RULE } from '../../synth/secrets/inventory';
 import { type Described, OBJECTS } from '../../synth/secrets/objects';
 import { RESPELL_VARIABLE } from '../../synth/secrets/template';
 import { published, runPlatforms } from '../app';
-// A reference that the program hashes, cuts or re-encodes gives a text that anyone can work out, and that shows no
-// trace of the reference. A second run with other references finds it: a field that differs depends on their spelling.
 import { fieldsApart } from '../diff/fields';
 
 const RULE = { severity: 'error', rule: 'derived-reference' } as const;

@@ -1,3 +1,4 @@
+// What `slipway check` finds about secrets, and synth cannot: it takes a clock, Git, or a second run of the program.
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import type { Problem } from '../../base/problems';
@@ -6,7 +7,6 @@ import { driverOf } from '../../synth/secrets/drivers';
 import { INVENTORY, type Inventory } from '../../synth/secrets/inventory';
 import { isLocalRepo } from '../../synth/secrets/local';
 import { OBJECTS } from '../../synth/secrets/objects';
-// What `slipway check` finds about secrets, and synth cannot: it takes a clock, Git, or a second run of the program.
 import { publishedValues } from '../app';
 import { derivedReferences } from './derived';
 import { expiryProblems } from './expiry';

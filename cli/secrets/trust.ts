@@ -1,7 +1,7 @@
+// Anyone who can change the program can name a new key there. So a user confirms each before it gets a stored value.
 import { SlipwayError } from '../../base/problems';
 import { shellLine } from '../../base/text';
 import { repeatable } from '../command';
-// Anyone who can change the program can name a new key there. So a user must confirm a key before it gets a stored value.
 import { firstFew } from '../lists';
 import { askYes } from '../terminal';
 

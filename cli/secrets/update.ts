@@ -1,3 +1,4 @@
+// One command's changes to the store: all are worked out first, so a failure writes nothing.
 import { SlipwayError, unlessRefused } from '../../base/problems';
 import type { ValueSpec } from '../../synth/secrets/declarations';
 import { driverOf } from '../../synth/secrets/drivers';
@@ -11,7 +12,6 @@ import {
   STORE_FOLDER,
   STORE_FORMAT,
 } from '../../synth/secrets/store';
-// One command's changes to the store: all are worked out first, so a failure writes nothing.
 import { remembered } from '../lists';
 import { Edits } from './edits';
 import { fill } from './fill';

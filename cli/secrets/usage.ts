@@ -1,8 +1,8 @@
+// Which values were in use at the last sync. That tells a lost or renamed value from a new one.
+// Each has a file of its own, so that two branches never touch the same one.
 import { basename } from 'node:path';
 import { SlipwayError } from '../../base/problems';
 import { clusterOfValue, type Store, STORE_FOLDER, STORE_FORMAT, valuePath } from '../../synth/secrets/store';
-// Which values were in use at the last sync. That tells a lost or renamed value from a new one.
-// Each has a file of its own, so that two branches never touch the same one.
 import { firstFew } from '../lists';
 import type { Edits } from './edits';
 import type { Program, Wanted } from './program';

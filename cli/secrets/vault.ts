@@ -1,9 +1,9 @@
+// The stored values, with the changes of one command laid over them.
 import { SlipwayError } from '../../base/problems';
 import type { ValueSpec } from '../../synth/secrets/declarations';
 import type { Revisions } from '../../synth/secrets/forms';
 import { clusterOfValue, parseValue, type StoredValue, valuePath, WHOLE } from '../../synth/secrets/store';
 import { hasReference, type ValuePart } from '../../synth/secrets/template';
-// The stored values, with the changes of one command laid over them.
 import { remembered } from '../lists';
 import type { Edits } from './edits';
 import type { Source } from './fill';

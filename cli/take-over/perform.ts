@@ -1,3 +1,4 @@
+// Carries out a take-over. If it is cut short, the next run goes on from there.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inTempFolder, onTempFiles } from '../../base/files';
@@ -6,7 +7,6 @@ import { SlipwayError } from '../../base/problems';
 import type { Outcome } from '../../readers/manifests/programs';
 import type { GitOpsDriver } from '../../synth/gitops/driver';
 import { type Kubectl, stubOf } from '../kubectl';
-// Carries out a take-over. If it is cut short, the next run goes on from there.
 import { chunks } from '../lists';
 import { handOver } from './fields';
 import type { Plan } from './plan';

@@ -1,9 +1,9 @@
+// What a take-over would do. It only reads the cluster.
 import { groupKindOf, identityOf, labelOf, listAt, type Manifest, textAt } from '../../base/manifest';
 import { podTemplateOf } from '../../base/pods';
 import { SlipwayError } from '../../base/problems';
 import type { GitOpsDriver } from '../../synth/gitops/driver';
 import type { RolloutUnit } from '../../synth/gitops/rollout';
-// What a take-over would do. It only reads the cluster.
 import { fieldsApart } from '../diff/fields';
 import { plain } from '../import/lift/residue';
 import { withoutServerFields } from '../import/source/server-fields';

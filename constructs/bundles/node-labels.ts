@@ -1,3 +1,4 @@
+// The labels that a bundle needs on nodes. Nodes are not ours to create or prune, so none is ever an object.
 import type { Construct } from 'constructs';
 import { shorten, slug } from '../../base/names';
 import { toYaml } from '../../base/yaml/write';
@@ -7,7 +8,6 @@ import { pathOf } from '../../tree/paths';
 import { declare } from '../../tree/topics';
 import { clusterOf } from '../core/cluster';
 import { Resource } from '../core/resource';
-// The labels that a bundle needs on nodes. Nodes are not ours to create or prune, so none is ever an object.
 import { addAccount } from '../resources/account';
 import { kubectlImage } from '../resources/images';
 import { containerSecurity, podSecurity } from '../workloads/security';

@@ -1,3 +1,4 @@
+// Where the parts of a bundle go: into units of their own, or into stages of the Chart that holds the bundle.
 import { JsonPatch } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
 import { fieldsAt, isFields, listAt, mergePatch } from '../../base/manifest';
@@ -7,7 +8,6 @@ import { objectsBelow } from '../../tree/objects';
 import { inPass } from '../../tree/passes';
 import { declare } from '../../tree/topics';
 import { setTraits, PHASES, traitsOf } from '../../tree/traits';
-// Where the parts of a bundle go: into units of their own, or into stages of the Chart that holds the bundle.
 import { Resource } from '../core/resource';
 import { Unit } from '../core/unit';
 

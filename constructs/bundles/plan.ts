@@ -1,3 +1,4 @@
+// Joins a bundle with the props: which releases there are, with which chart and values.
 import { resolve } from 'node:path';
 import type { IConstruct } from 'constructs';
 import type { Fields } from '../../base/manifest';
@@ -11,7 +12,6 @@ import { defaultsOf, mergeLayers } from '../../readers/bundles/values';
 import { parseValues } from '../../readers/helm/values';
 import { attempt, report } from '../../tree/faults';
 import { projectDirOf } from '../core/platform';
-// Joins a bundle with the props: which releases there are, with which chart and values.
 import { refuseProp } from '../core/refuse';
 import type { AppBundleProps, BundleChartOptions, BundleOverrides } from './props';
 

@@ -1,5 +1,5 @@
-import { Construct, type IConstruct } from 'constructs';
 // The objects of one host: its NMStateConfig, its BareMetalHost and the Secret of its BMC.
+import { Construct, type IConstruct } from 'constructs';
 import type { Fields } from '../../base/manifest';
 import { shorten, slug } from '../../base/names';
 import { type HostNetwork, readHostNetwork, toHostNetwork } from '../../readers/nmstate';
@@ -177,8 +177,6 @@ function bmcSecret(site: Installation, scope: Construct, host: AgentHost, { user
   return name;
 }
 
-// Names and addresses that only one host may have, among all that a hub installs.
-
 interface Holder {
   readonly at: IConstruct;
   readonly who: string;
@@ -186,7 +184,10 @@ interface Holder {
 
 const HOLDERS = stateKey<Map<string, Holder>>('host-claims');
 
-/** `what` is how messages call it. `key` is equal for two claims on the same thing. */
+/**
+ * Takes a name or an address that only one host may have, among all that a hub installs.
+ * `what` is how messages call it. `key` is equal for two claims on the same thing.
+ */
 function claim(at: IConstruct, who: string, what: string, key = what): void {
   const hub = clusterOf(at) ?? at;
   const holders = ensureState(hub, HOLDERS, () => new Map<string, Holder>());

@@ -1,5 +1,5 @@
-import { someOf } from '../../synth/readiness/rule';
 // The networks of a cluster to be installed, and the faults that the installer would find in them much later.
+import { someOf } from '../../synth/readiness/rule';
 import * as is from '../../tree/props';
 import { BITS, type Family, type Network, overlap, parseAddress, parseNetwork } from './addresses';
 

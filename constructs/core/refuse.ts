@@ -1,5 +1,5 @@
-import type { IConstruct } from 'constructs';
 // How constructs report an error. Each gives undefined, so a function can return that after a fault.
+import type { IConstruct } from 'constructs';
 import { faultsOf, report } from '../../tree/faults';
 
 export type Refuse = (cause: string, fix: string) => undefined;

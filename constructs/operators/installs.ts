@@ -1,6 +1,6 @@
+// What the Subscriptions of one cluster settle together, once all objects exist.
 import { type ApiObject, Chart } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
-// What the Subscriptions of one cluster settle together, once all objects exist.
 import { addTo, groupBy } from '../../base/collections';
 import { groupKindOf } from '../../base/manifest';
 import { report } from '../../tree/faults';

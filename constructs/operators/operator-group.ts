@@ -1,8 +1,8 @@
+// OLM installs nothing in a namespace unless it has exactly one OperatorGroup, whose targets the operator supports.
 import { type ApiObject, Chart } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { groupKindOf, valueAt } from '../../base/manifest';
 import { report } from '../../tree/faults';
-// OLM installs nothing in a namespace unless it has exactly one OperatorGroup, whose targets the operator supports.
 import { peek } from '../../tree/objects';
 import { pathOf } from '../../tree/paths';
 import { Resource } from '../core/resource';

@@ -1,3 +1,4 @@
+// Where clients, nodes and pods find a registry.
 import { Duration } from 'cdk8s';
 import { namesHost } from '../../base/image-reference';
 import { inlineCode } from '../../base/text';
@@ -8,7 +9,6 @@ import { report } from '../../tree/faults';
 import { type Batch, joinBatch } from '../../tree/passes';
 import { declare } from '../../tree/topics';
 import { flavorOf, inheritedProp } from '../core/inherited';
-// Where clients, nodes and pods find a registry.
 import { refuseProp } from '../core/refuse';
 import type { Resource } from '../core/resource';
 import { registriesAround } from '../images/pull-secret';
@@ -148,8 +148,7 @@ function stateAssumption(owner: Owner, host: string, needsTrust: boolean): void 
   });
 }
 
-// A flavor has one default node port, and a cluster may have several registries.
-
+/** A flavor has one default node port, and a cluster may have several registries. */
 const SHARING: Batch<{ readonly at: Owner; readonly rank: number; readonly run: () => void }> = {
   name: 'registry-node-ports',
   pass: 'expand',

@@ -1,3 +1,4 @@
+// The registry's users and Secrets, and how its container gets the values.
 import type { Fields } from '../../base/manifest';
 import { shorten, slug } from '../../base/names';
 import { EXISTING } from '../../synth/check/settings';
@@ -7,7 +8,6 @@ import { Store } from '../../synth/secrets/store';
 import { attempt } from '../../tree/faults';
 import { declare } from '../../tree/topics';
 import { projectDirOf } from '../core/platform';
-// The registry's users and Secrets, and how its container gets the values.
 import { refuseProp } from '../core/refuse';
 import type { Resource } from '../core/resource';
 import { Credential, type CredentialProps } from '../secrets/credential';

@@ -1,3 +1,4 @@
+// The StatefulSet of a registry that we run, and what it mounts.
 import { type Fields, valueAt } from '../../base/manifest';
 import { CONFIG_HASH, configHashOf, OWN_WORKLOAD } from '../../synth/workloads/restart';
 import { declare } from '../../tree/topics';
@@ -6,7 +7,6 @@ import { addDisruptionBudget } from '../workloads/companions';
 import { placementOf, spreadOf } from '../workloads/placement';
 import { resourcesOf } from '../workloads/resources';
 import { containerSecurity, podSecurity } from '../workloads/security';
-// The StatefulSet of a registry that we run, and what it mounts.
 import { claimSpecOf } from '../workloads/volumes';
 import { configFiles } from './config';
 import * as layout from './layout';

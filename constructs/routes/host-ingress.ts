@@ -1,6 +1,6 @@
+// One Ingress whose hosts each lead to a port of one Service, and each have a certificate of their own.
 import type { ApiObject } from 'cdk8s';
 import type { Construct } from 'constructs';
-// One Ingress whose hosts each lead to a port of one Service, and each have a certificate of their own.
 import { groupBy } from '../../base/collections';
 import { compareText, shorten, shortHash } from '../../base/names';
 import { CONTROLLERS } from '../../synth/routes/controllers';

@@ -1,3 +1,4 @@
+// From a Route's props to its plan.
 import type { Construct, IConstruct } from 'constructs';
 import { secondsOf } from '../../base/duration';
 import { shorten } from '../../base/names';
@@ -10,7 +11,6 @@ import { asRange } from '../../synth/routes/ranges';
 import { getState, stateKey } from '../../tree/state';
 import { declare } from '../../tree/topics';
 import { inheritedProp } from '../core/inherited';
-// From a Route's props to its plan.
 import { refuseProp, refusing } from '../core/refuse';
 import { chooseController } from './controller';
 import {

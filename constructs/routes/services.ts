@@ -1,3 +1,4 @@
+// Finds the Service and the port that a route names.
 import type { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { type Fields, listAt, textAt } from '../../base/manifest';
@@ -9,7 +10,6 @@ import { inPass } from '../../tree/passes';
 import { pathOf } from '../../tree/paths';
 import { getState, setState, stateKey } from '../../tree/state';
 import { clusterOf } from '../core/cluster';
-// Finds the Service and the port that a route names.
 import { type Refuse, refusing } from '../core/refuse';
 import { namespaceOf } from './context';
 import type { ServiceRef } from './options';

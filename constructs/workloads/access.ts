@@ -1,8 +1,8 @@
+// A workload's service account, and what it may do.
 import type { Construct } from 'constructs';
 import type { Fields } from '../../base/manifest';
 import { shorten } from '../../base/names';
 import * as is from '../../tree/props';
-// A workload's service account, and what it may do.
 import { refuseProp } from '../core/refuse';
 import { Resource } from '../core/resource';
 import { metadataOf, type Subject } from './companions';

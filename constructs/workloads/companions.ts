@@ -1,3 +1,4 @@
+// A set of pods: the workload that holds its template, and the objects that go with it.
 import type { Duration } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { secondsOf } from '../../base/duration';
@@ -7,7 +8,6 @@ import { report } from '../../tree/faults';
 import * as is from '../../tree/props';
 import { declare } from '../../tree/topics';
 import { setTraits } from '../../tree/traits';
-// Objects that go with a set of pods.
 import { refuseProp } from '../core/refuse';
 import { Resource } from '../core/resource';
 import { type Labels, LABELS } from './placement';

@@ -28,13 +28,13 @@ export interface RunProps {
   readonly deadline?: Duration;
 }
 
-export const RUN_PROPS: is.Shape<RunProps> = { retries: is.integer(0), deadline: is.duration };
+const RUN_PROPS: is.Shape<RunProps> = { retries: is.integer(0), deadline: is.duration };
 
 /** A job whose image cannot be pulled never fails by itself, and would hold its unit's sync for good. */
-export const DEPLOY_DEADLINE = Duration.minutes(30);
+const DEPLOY_DEADLINE = Duration.minutes(30);
 
 /** It sets no time to live: the GitOps tool would bring a deleted Job back, and so run it again. */
-export function jobSpecOf(
+function jobSpecOf(
   { metadata, spec }: Pod['template'],
   props: RunProps & { readonly defaults?: boolean },
   fallback?: Duration,
@@ -126,14 +126,13 @@ export class CronJob extends BuiltInComponent<CronJobProps> {
   }
 }
 
-// Jobs that run before and after a workload is deployed.
-
 export interface DeployJobProps extends HelperProps, RunProps {}
 
 export type DeployJobs = Readonly<Record<string, DeployJobProps | undefined>>;
 
 export const DEPLOY_JOBS = is.mapOf(is.objectOf<DeployJobProps>({ ...HELPER_PROPS, ...RUN_PROPS }), is.dnsLabel);
 
+/** Jobs that run before and after a workload is deployed. */
 export function addDeployJobs(
   owner: Construct,
   app: Subject & { readonly kind: string },

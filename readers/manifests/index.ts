@@ -1,6 +1,6 @@
+// Reads other people's YAML and JSON into objects that remember where they came from.
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-// Reads other people's YAML and JSON into objects that remember where they came from.
 import { isFolder } from '../../base/files';
 import { SlipwayError } from '../../base/problems';
 import { displayPath } from '../../base/project';

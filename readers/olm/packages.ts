@@ -1,6 +1,6 @@
+// The two formats that keep manifests in files: package manifests, and `registry+v1` bundles.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-// The two formats that keep manifests in files: package manifests, and `registry+v1` bundles.
 import { groupBy } from '../../base/collections';
 import { isFolder } from '../../base/files';
 import { type Fields, fieldsAt, isFields, listAt, textAt, valueAt } from '../../base/manifest';

@@ -66,13 +66,12 @@ function findingOf(manifest: Manifest, request: string, { rule, field, cause, fi
     : { ...finding, rule: 'change-refused', cause: `the cluster will refuse this ${request}: ${what}` };
 }
 
-// The updates and deletions that a CRD's rules or an admission policy refuse.
-
 /** Its cause follows the object's name, or the field's. */
 interface Objection extends Fault {
   readonly field?: string;
 }
 
+/** What a CRD's rules and the admission policies have against an update or a deletion. */
 class Rules {
   private readonly definitions: Definitions;
   private readonly policies: Policies;

@@ -1,3 +1,4 @@
+// The user's values that a chart read before its update, and reads no more.
 import { spawnSync } from 'node:child_process';
 import { dirname } from 'node:path';
 import { isFolder } from '../../../base/files';
@@ -9,7 +10,6 @@ import { type ChartInUse, showPath } from '../../../readers/helm/reads';
 import { dataIn } from '../../../readers/helm/reads/chart';
 import { unreadValues, type ValuePath } from '../../../readers/helm/reads/unread';
 import type { Published } from '../../../synth/program/protocol';
-// The user's values that a chart read before its update, and reads no more.
 import { changedFiles } from '../../git';
 import type { Finding } from '../report';
 

@@ -1,6 +1,6 @@
+// The checkout that Kustomizations and Applications point into.
 import { existsSync, readdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-// The checkout that Kustomizations and Applications point into.
 import { addTo } from '../../../base/collections';
 import { inTempFolder, isFolder, slashed } from '../../../base/files';
 import type { Fields, Manifest } from '../../../base/manifest';

@@ -1,5 +1,5 @@
-import { isDeepStrictEqual } from 'node:util';
 // Groups objects into units, and puts those in order.
+import { isDeepStrictEqual } from 'node:util';
 import { groupBy } from '../../../base/collections';
 import { CLUSTER_SCOPED, isBuiltInGroup, kindDefinedBy } from '../../../base/kinds';
 import { groupKindOf, groupOf, identityOf, labelOf, type Manifest } from '../../../base/manifest';

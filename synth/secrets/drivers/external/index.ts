@@ -12,8 +12,7 @@ import type { BackendDriver, Controller, Delivered, Delivery } from '../driver';
 import type { ExternalBackend } from './props';
 import { EXTERNAL_API, externalSecret, isMerged } from './template';
 
-// A value that only the external store holds is not in `secrets/`, so no command but `diff` can notice its rename.
-
+/** A value that only the external store holds is not in `secrets/`, so no command but `diff` can notice its rename. */
 const remoteKeyHazards: Controller['hazards'] = (changed, before, after) => {
   const [was, now] = [new Set(before.flatMap(remoteKeysOf)), new Set(after.flatMap(remoteKeysOf))];
   const dropped = [...was].filter((key) => !now.has(key));
