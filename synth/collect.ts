@@ -74,10 +74,10 @@ export function collect(root: IConstruct, settings: PlatformSettings, only?: rea
     const instance = instances.get(construct);
     if (instance) place = { ...place, instances: [...(place.instances ?? []), instance] };
     const { cluster, unit } = place;
-    for (const { topic, value } of declared ?? []) cluster?.declare({ name: topic }, value, construct, unit);
+    declared?.forEach(({ topic, value }) => cluster?.declare({ name: topic }, value, construct, unit));
     if (!place.skipped) {
       const findings = (cluster ?? platform).findings;
-      for (const fault of faults.get(construct) ?? []) findings.push({ ...fault, at: construct });
+      faults.get(construct)?.forEach((fault) => findings.push({ ...fault, at: construct }));
       for (const cause of construct.node.validate()) {
         findings.push({ at: construct, rule: 'construct-validation', cause, fix: "correct the construct's props" });
       }
@@ -109,11 +109,11 @@ function enter(platform: PlatformModel, construct: IConstruct, place: Place, onl
   if (!place.cluster || !Chart.isChart(construct)) return place;
   const { id } = construct.node;
   // A Component with a unit of its own has given that its id already.
-  const between = instancesAround(construct, true).slice(
-    getState(place.unit?.owner.node.tryFindChild('Default') ?? construct, INSTANCE) ? 1 : 0,
-  );
+  const between = instancesAround(construct, true)
+    .slice(getState(place.unit?.owner.node.tryFindChild('Default') ?? construct, INSTANCE) ? 1 : 0)
+    .reduce((ids, each) => `${ids}${each.id}-`, '');
   const nameIn = (outer: string | undefined, own: string): string =>
-    slug([outer ?? [], between.map((each) => each.id), own].flat().join('-'));
+    slug(`${outer ? `${outer}-` : ''}${between}${own}`);
   const name = nameIn(place.unit?.name, id);
   const namespace =
     construct.namespace ??

@@ -24,6 +24,6 @@ export function declare<T>(construct: IConstruct, { name }: Topic<T>, value: T):
 
 /** What one construct has declared on a topic. */
 export function declaredBy<T>(construct: IConstruct, { name }: Topic<T>): T[] {
-  const declared = getState(construct, DECLARATIONS) ?? [];
-  return declared.filter((each) => each.topic === name).map(({ value }) => value as T);
+  const declared = getState(construct, DECLARATIONS)?.filter((each) => each.topic === name);
+  return declared?.map(({ value }) => value as T) ?? [];
 }

@@ -5,6 +5,7 @@ import { isDnsLabel, slug } from '../../base/names';
 import { MOVED } from '../../synth/gitops/moves';
 import { SYNC_OPTIONS, type SyncOptions } from '../../synth/gitops/settings';
 import { UNIT } from '../../synth/model';
+import { tuneForOnePass } from '../../synth/program/tuning';
 import { NAMESPACE_LABELS } from '../../synth/transform/namespace-labels';
 import { recordCallSite, report } from '../../tree/faults';
 import { FIRST_ID, INSTANCE, instanceNamespace, namingId, sharersOf, uniqueName } from '../../tree/instances';
@@ -77,6 +78,7 @@ export class Unit extends Chart {
   constructor(scope: Construct, id: string, props: UnitProps = {}) {
     super(scope, freeId(scope, id), { labels: props?.labels });
     recordCallSite(this);
+    tuneForOnePass(this);
     this.name = uniqueName(this, nameFromId(this, isDnsLabel(this.node.id) && id ? this.node.id : id));
     const valid = is.readProps(this, props, UNIT_PROPS);
     const places = placesIn(valid.movedFrom);

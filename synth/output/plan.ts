@@ -61,9 +61,9 @@ function planCluster(folder: string, cluster: string, files: ReadonlyMap<string,
   const recordStale = !isRight(RECORD_FILE, text, recordText(files.keys()));
   const recorded = recordStale ? parseRecord(folder, text) : new Set(files.keys());
   const plan: ClusterPlan = { cluster, folder, files, recorded, recordStale, added: [], changed: [], removed: [] };
-  for (const [path, wanted] of files) {
+  files.forEach((wanted, path) => {
     const found = present.has(topOf(path)) ? readIfThere(`${folder}/${path}`) : undefined;
-    if (isRight(path, found, wanted)) continue;
+    if (isRight(path, found, wanted)) return;
     if (found !== undefined && !recorded.has(path)) {
       throw new SlipwayError(
         `synth would overwrite a file that ${RECORD_FILE} does not list as its own`,
@@ -72,7 +72,7 @@ function planCluster(folder: string, cluster: string, files: ReadonlyMap<string,
       );
     }
     (found === undefined ? plan.added : plan.changed).push(path);
-  }
+  });
   for (const path of recordStale ? recorded : [])
     if (!files.has(path) && isFileInside(folder, path)) plan.removed.push(path);
   return plan;

@@ -18,11 +18,11 @@ export function serialize(cluster: ClusterModel, findings: Finding[]): Map<strin
   for (const unit of cluster.units) {
     for (const folder of foldersOf(cluster, unit)) {
       const named = fileNames(folder.items);
-      for (const [name, item] of named) {
+      named.forEach((item, name) => {
         const text = textOf(item);
-        for (const fault of checkWritten(item.manifest, text)) findings.push(findingOn(item, fault));
+        checkWritten(item.manifest, text).forEach((fault) => findings.push(findingOn(item, fault)));
         files.set(`${folder.name}/${name}`, text);
-      }
+      });
       const resources = [...(folder.base ? [`../${folder.base}`] : []), ...[...named.keys()].sort()];
       const { resource, fields } = additions.get(folder.name) ?? {};
       if (resource) resources.push(resource);

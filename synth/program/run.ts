@@ -31,7 +31,6 @@ import {
   type Request,
   REQUEST_FILE,
 } from './protocol';
-import { tuneForOnePass } from './tuning';
 
 const WRITERS = Symbol.for('cdk8s-slipway.writers');
 
@@ -40,7 +39,6 @@ export function synthesize(root: IConstruct, settings: PlatformSettings, outdir:
   const request: Request = exchange
     ? JSON.parse(readFileSync(join(exchange, REQUEST_FILE), 'utf8'))
     : { mode: 'write' };
-  tuneForOnePass(root);
   const { platform, problems, output } = runPipeline(root, { ...settings, remembersChecks: true }, request);
   problems.push(...releasesOfNoCluster(platform, outdir));
   if (exchange ?? process.env.CDK8S_OUTDIR) problems.push(...sharedOutdir(root, outdir));

@@ -1,14 +1,25 @@
+// Each step of a synth runs once, so the code that V8 optimizes is ready only when the step is nearly over.
 import type { IConstruct } from 'constructs';
+import { getState, rootOf, setState, stateKey } from '../../tree/state';
 
-/** Below this, V8 optimizes little, and loading its module would cost more than it saves. */
-const MANY_UNITS = 50;
-/** From here on, a step lasts long enough for optimized code to pay for its compiling. */
-const VERY_MANY_UNITS = 3000;
+/** V8's flags from so many units on. */
+const TUNINGS = new Map([
+  // With fewer, V8 optimizes little, and loading its module would cost more than it saves.
+  [50, '--no-opt --no-parallel-scavenge'],
+  // From here on, a step lasts long enough for optimized code to pay for its compiling.
+  [3000, '--opt --no-turbo-inlining'],
+]);
+const DEFAULTS = '--opt --turbo-inlining --parallel-scavenge';
+const UNITS = stateKey<number>('unit-count');
 
-/** Each step of a synth runs once, so the code that V8 optimizes is ready only when the step is nearly over. */
-export function tuneForOnePass(root: IConstruct): void {
-  const units = root.node.children.reduce((sum, { node }) => sum + node.children.length, 0);
-  if (units < MANY_UNITS) return;
+/** Call it for each new unit. The flags hold until the program next waits for something. */
+export function tuneForOnePass(unit: IConstruct): void {
+  const root = rootOf(unit);
+  const units = (getState(root, UNITS) ?? 0) + 1;
+  setState(root, UNITS, units);
+  const flags = TUNINGS.get(units);
+  if (!flags) return;
   const { setFlagsFromString } = require('node:v8') as typeof import('node:v8');
-  setFlagsFromString(units < VERY_MANY_UNITS ? (process.env.FL ?? '--no-opt') : '--no-turbo-inlining');
+  setFlagsFromString(flags);
+  setImmediate(setFlagsFromString, DEFAULTS);
 }

@@ -47,7 +47,9 @@ function readIngress(manifest: Manifest, namespace: string, { filters, servingOf
       const hasTwin = (path: string, type: string): boolean => all.size > 0 && all.has(keyOf(path, type, fields));
       const path = { filters, servingOf, manifest, namespace, annotation, host, fields, match, hasTwin };
       const entry: Entry = { hosts: [host], match, backends: backendsOf(fields), guards: [] };
-      for (const { readIngress: read } of driver ? [driver] : DRIVERS) {
+      // A port's name may stand for an annotation, which is then missing.
+      const isPlain = !manifest.metadata.annotations && typeof entry.backends[0]?.port === 'number';
+      for (const { readIngress: read } of isPlain ? [] : driver ? [driver] : DRIVERS) {
         const more = read?.(path);
         if (more) Object.assign(entry, more, { guards: entry.guards.concat(more.guards ?? []) });
       }

@@ -52,9 +52,9 @@ export function reportLiterals(cluster: ClusterModel): void {
   for (const item of cluster.items) {
     const { manifest } = item;
     const podSpec = podSpecOf(manifest);
-    for (const container of podSpec ? containersOf(podSpec) : []) {
-      for (const { name, value } of listAt(container, 'env')) judge(cluster, item, 'variable', String(name), value);
-    }
+    if (podSpec)
+      for (const container of containersOf(podSpec))
+        for (const { name, value } of listAt(container, 'env')) judge(cluster, item, 'variable', String(name), value);
     if (manifest.kind !== 'ConfigMap') continue;
     // Longer texts are files, whose examples and comments would raise false alarms.
     for (const [key, value] of Object.entries(fieldsAt(manifest, 'data') ?? {}))

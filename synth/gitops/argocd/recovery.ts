@@ -28,7 +28,7 @@ export function recoveryOf(cluster: ClusterModel, unit: UnitModel): Recovery {
   const jobs: Manifest[] = [];
   for (const { manifest, owner } of unit.items) {
     if (manifest.kind === 'Job' && groupKindOf(manifest) === 'Job.batch' && !isArgoHook(manifest)) jobs.push(manifest);
-    for (const field of initial.get(owner) ?? []) setOnce(cluster, unit, manifest, field, recovery);
+    initial.get(owner)?.forEach((field) => setOnce(cluster, unit, manifest, field, recovery));
   }
   if (jobs.length > 0)
     recovery.rules.push({ group: 'batch', kind: 'Job', jqPathExpressions: [rerunFailed(unit, jobs)] });
