@@ -1,6 +1,7 @@
 import { parseImage } from '../../base/image-reference';
 import { compareText } from '../../base/names';
 import { countOf, SlipwayError } from '../../base/problems';
+import { firstFew } from '../../base/text';
 import { INVENTORY } from '../../synth/images/inventory';
 import { CLUSTER } from '../../synth/model';
 import { published, publishedValues, requireSuccess, runApp } from '../app';
@@ -9,7 +10,6 @@ import { BASE_FLAG, type Files, readBase, requireFolder } from '../diff/base';
 import { formatFlags, formatOf, printJson } from '../format';
 import { CLIENT_FLAGS, Missing, RegistryClient } from '../images/client';
 import { type Introduced, introducedIn } from '../images/introduced';
-import { firstFew } from '../lists';
 import { print } from '../terminal';
 
 interface Verdict extends Introduced {

@@ -1,10 +1,9 @@
 // One cluster's output on one side of a diff. Files are parsed only when something asks for them.
-import { groupBy } from '../../base/collections';
+import { ensure, groupBy } from '../../base/collections';
 import { groupKindOf, identityOf, listAt, type Manifest, textAt } from '../../base/manifest';
 import { parseYaml } from '../../base/yaml/read';
 import { MOVED_AWAY_FILE } from '../../synth/gitops/moves';
 import { KUSTOMIZATION_FILE } from '../../synth/output/serialize';
-import { remembered } from '../lists';
 import type { Files } from './base';
 
 /** An object, and the folder that holds it: a unit, or under Flux one phase of a unit. */
@@ -57,7 +56,7 @@ export class Snapshot {
   }
 
   objectsIn(path: string): Placed[] {
-    return remembered(this.parsed, path, () => {
+    return ensure(this.parsed, path, () => {
       const manifests = isObjectFile(path) ? manifestsIn(this.files.get(path) ?? '', this.origin + path) : [];
       return manifests.map((manifest) => ({ manifest, folder: folderOf(path) }));
     });
@@ -92,7 +91,7 @@ export class Snapshot {
 
   /** Whether a folder lists the object as one that has moved away, so that its applier leaves it alone. */
   spares(folder: string, manifest: Manifest): boolean {
-    const identities = remembered(this.spared, folder, () => {
+    const identities = ensure(this.spared, folder, () => {
       const path = `${folder}/${MOVED_AWAY_FILE}`;
       const [list] = parseYaml(this.files.get(path) ?? '', this.origin + path);
       return new Set(listAt(list?.value, 'items').filter(isManifest).map(identityOf));
@@ -105,7 +104,7 @@ export class Snapshot {
   }
 
   ofKind(groupKind: string): Placed[] {
-    return remembered(this.byKind, groupKind, () => {
+    return ensure(this.byKind, groupKind, () => {
       const stem = groupKind.split('.')[0]!.toLowerCase();
       return this.objectsWhere((kind) => kind === stem).filter(({ manifest }) => groupKindOf(manifest) === groupKind);
     });

@@ -1,7 +1,7 @@
 // The commit that a cluster should be at, and how the commit that its GitOps tool names stands to it.
+import { ensure } from '../../base/collections';
 import { askGit } from '../../base/git';
 import { changedFiles, commitOf } from '../git';
-import { remembered } from '../lists';
 
 export const COMMIT = /^[0-9a-f]{40,64}$/;
 
@@ -57,7 +57,7 @@ export class History {
   private standingOf(revision: string | undefined): Standing {
     const { commit } = this;
     if (!commit || !revision || !COMMIT.test(revision) || revision === commit) return { differing: [] };
-    return remembered(this.standings, revision, () => this.compare(revision, commit));
+    return ensure(this.standings, revision, () => this.compare(revision, commit));
   }
 
   private compare(revision: string, commit: string): Standing {

@@ -1,10 +1,10 @@
 // What explains an object that is not ready: its pods, events and logs. Each is read once, and only if asked for.
+import { ensure } from '../../base/collections';
 import { fieldsAt, groupKindOf, listAt, type Manifest, textAt } from '../../base/manifest';
 import { compareText } from '../../base/names';
 import { namesUsed, podSpecOf } from '../../base/pods';
 import type { Health } from '../../synth/readiness';
 import type { Kubectl } from '../kubectl';
-import { remembered } from '../lists';
 
 const DEPLOYMENT_REVISION = 'deployment.kubernetes.io/revision';
 const LONGEST_LOG_LINE = 300;
@@ -109,7 +109,7 @@ export class Surroundings {
   }
 
   private peek(...args: readonly string[]): Promise<Manifest[] | undefined> {
-    return remembered(this.read, args.join(' '), () => this.kubectl.peek(...args));
+    return ensure(this.read, args.join(' '), () => this.kubectl.peek(...args));
   }
 }
 

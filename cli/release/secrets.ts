@@ -1,7 +1,7 @@
 // Stored secrets between branches. Of two versions of a file the newer always stays, so no rotation is undone.
+import { chunks } from '../../base/collections';
 import { SlipwayError } from '../../base/problems';
 import { STORE_FOLDER } from '../../synth/secrets/store';
-import { chunks } from '../lists';
 import { Keyring } from '../secrets/keys';
 import { Program } from '../secrets/program';
 import { syncStore } from '../secrets/sync';

@@ -1,8 +1,7 @@
 // Anyone who can change the program can name a new key there. So a user confirms each before it gets a stored value.
 import { SlipwayError } from '../../base/problems';
-import { shellLine } from '../../base/text';
+import { firstFew, shellLine } from '../../base/text';
 import { repeatable } from '../command';
-import { firstFew } from '../lists';
 import { askYes } from '../terminal';
 
 /** A public key that values are about to be encrypted for, for the first time. */

@@ -1,4 +1,5 @@
 // One command's changes to the store: all are worked out first, so a failure writes nothing.
+import { ensure } from '../../base/collections';
 import { SlipwayError, unlessRefused } from '../../base/problems';
 import type { ValueSpec } from '../../synth/secrets/declarations';
 import { driverOf } from '../../synth/secrets/drivers';
@@ -12,7 +13,6 @@ import {
   STORE_FOLDER,
   STORE_FORMAT,
 } from '../../synth/secrets/store';
-import { remembered } from '../lists';
 import { Edits } from './edits';
 import { fill } from './fill';
 import { abbreviated, type Keyring } from './keys';
@@ -165,7 +165,7 @@ export class Update {
   }
 
   sealerOf(inventory: Inventory): Sealer {
-    return remembered(this.sealers, inventory, () => new Sealer(inventory, this.program.store, this.vault, this.edits));
+    return ensure(this.sealers, inventory, () => new Sealer(inventory, this.program.store, this.vault, this.edits));
   }
 
   async commit(): Promise<Report> {

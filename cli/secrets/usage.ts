@@ -2,8 +2,8 @@
 // Each has a file of its own, so that two branches never touch the same one.
 import { basename } from 'node:path';
 import { SlipwayError } from '../../base/problems';
+import { firstFew } from '../../base/text';
 import { clusterOfValue, type Store, STORE_FOLDER, STORE_FORMAT, valuePath } from '../../synth/secrets/store';
-import { firstFew } from '../lists';
 import type { Edits } from './edits';
 import type { Program, Wanted } from './program';
 

@@ -1,10 +1,10 @@
 // The stored values, with the changes of one command laid over them.
+import { ensure } from '../../base/collections';
 import { SlipwayError } from '../../base/problems';
 import type { ValueSpec } from '../../synth/secrets/declarations';
 import type { Revisions } from '../../synth/secrets/forms';
 import { clusterOfValue, parseValue, type StoredValue, valuePath, WHOLE } from '../../synth/secrets/store';
 import { hasReference, type ValuePart } from '../../synth/secrets/template';
-import { remembered } from '../lists';
 import type { Edits } from './edits';
 import type { Source } from './fill';
 import { abbreviated, type Keyring } from './keys';
@@ -86,12 +86,12 @@ export class Vault implements Source {
   share(value: string, name: string, description = `the recipient ${abbreviated(name)}`): void {
     const holders = this.program.store.intactValue(value)?.recipients ?? this.recipientsIn(clusterOfValue(value));
     if (holders.includes(name) || this.keyring.opens([name]) || !this.keyring.opens(holders)) return;
-    remembered(this.newKeys, name, () => ({ name, description, values: new Set<string>() })).values.add(value);
+    ensure(this.newKeys, name, () => ({ name, description, values: new Set<string>() })).values.add(value);
   }
 
   /** Those who could open all the cluster's values before this command; nobody if it had none. */
   recipientsIn(cluster: string): readonly string[] {
-    return remembered(this.commonRecipients, cluster, () => {
+    return ensure(this.commonRecipients, cluster, () => {
       const { store, specs } = this.program;
       const names = [...specs.keys()].filter((name) => clusterOfValue(name) === cluster);
       const [first, ...others] = names.flatMap((name) => store.intactValue(name) ?? []);

@@ -1,13 +1,13 @@
 // Carries out a take-over. If it is cut short, the next run goes on from there.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { chunks } from '../../base/collections';
 import { inTempFolder, onTempFiles } from '../../base/files';
 import { identityOf, type Manifest } from '../../base/manifest';
 import { SlipwayError } from '../../base/problems';
 import type { Outcome } from '../../readers/manifests/programs';
 import type { GitOpsDriver } from '../../synth/gitops/driver';
 import { type Kubectl, stubOf } from '../kubectl';
-import { chunks } from '../lists';
 import { handOver } from './fields';
 import type { Plan } from './plan';
 

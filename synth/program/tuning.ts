@@ -1,15 +1,16 @@
-// Each step of a synth runs once, so the code that V8 optimizes is ready only when the step is nearly over.
+// Each step of a synth runs once, so the code that V8 optimizes is ready only when the step is nearly over. And what
+// a step allocates dies at once or lives to the end, so a larger young generation would only cost page faults.
 import type { IConstruct } from 'constructs';
 import { getState, rootOf, setState, stateKey } from '../../tree/state';
 
 /** V8's flags from so many units on. */
 const TUNINGS = new Map([
   // With fewer, V8 optimizes little, and loading its module would cost more than it saves.
-  [50, '--no-opt --no-parallel-scavenge'],
+  [50, '--no-opt --no-parallel-scavenge --semi-space-growth-factor=1'],
   // From here on, a step lasts long enough for optimized code to pay for its compiling.
-  [3000, '--opt --no-turbo-inlining'],
+  [3000, '--opt --no-turbo-inlining --semi-space-growth-factor=2'],
 ]);
-const DEFAULTS = '--opt --turbo-inlining --parallel-scavenge';
+const DEFAULTS = '--opt --turbo-inlining --parallel-scavenge --semi-space-growth-factor=2';
 const UNITS = stateKey<number>('unit-count');
 
 /** Call it for each new unit. The flags hold until the program next waits for something. */

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { ensure } from '../../../base/collections';
 import { releaseOf } from '../../../base/kube-version';
 import { groupKindOf, labelOf, type Manifest, valueAt } from '../../../base/manifest';
 import { shortHash } from '../../../base/names';
@@ -9,7 +10,6 @@ import { checkRules, type RuleTree, ruleTreeOf } from '../../../synth/check/cel/
 import { Report } from '../../../synth/check/report';
 import { Definitions } from '../../../synth/check/schema/definitions';
 import { DEFAULT_KUBE_VERSION, type UpdateContext } from '../../../synth/check/settings';
-import { remembered } from '../../lists';
 import { isRecreated } from '../appliers';
 import type { Comparison, Kept } from '../comparison';
 import type { Finding } from '../report';
@@ -97,7 +97,7 @@ class Rules {
 
   private transitions(before: Manifest, after: Manifest): Objection[] {
     const { schema, discardsStatus = true } = this.definitions.find(after) ?? {};
-    const tree = remembered(this.trees, schema, () => ruleTreeOf(schema));
+    const tree = ensure(this.trees, schema, () => ruleTreeOf(schema));
     if (!tree) return [];
     const report = new Report(after, this.context.release);
     checkRules(tree, discardsStatus, report, before);

@@ -1,9 +1,9 @@
 // Reads namespaces of a cluster: what people and their tools put there, and not what controllers made of it.
+import { chunks } from '../../../base/collections';
 import { groupKindOf, identityOf, listAt, type Manifest, textAt, valueAt } from '../../../base/manifest';
 import { SlipwayError } from '../../../base/problems';
 import type { Outcome } from '../../../readers/manifests/programs';
 import type { Kubectl } from '../../kubectl';
-import { chunks } from '../../lists';
 import type { Source } from '../model';
 import { RELEASE_RECORD, releasesIn } from './helm-release';
 import { appliersOf } from './server-fields';

@@ -1,4 +1,5 @@
 // An HTTPRoute on the Gateway's HTTPS listener, and one that redirects on its HTTP listener.
+import { chunks } from '../../../../base/collections';
 import { type Fields, listAt, textAt } from '../../../../base/manifest';
 import { inlineCode } from '../../../../base/text';
 import { report } from '../../../../tree/faults';
@@ -125,15 +126,9 @@ function parentsOf(plan: Plan, scheme: 'http' | 'https'): Fields[] {
   return [...new Set(names)].map((name) => parentRef(gateway, name));
 }
 
-function chunks<T>(list: readonly T[]): T[][] {
-  return Array.from({ length: Math.ceil(list.length / MOST) }, (_, index) =>
-    list.slice(index * MOST, (index + 1) * MOST),
-  );
-}
-
 function writeRoutes(plan: Plan, part: string, parentRefs: readonly Fields[], all: readonly Fields[]): void {
-  const specs = chunks(plan.hosts).flatMap((hostnames) =>
-    chunks(all).map((rules) => ({ parentRefs, hostnames, rules })),
+  const specs = chunks(plan.hosts, MOST).flatMap((hostnames) =>
+    chunks(all, MOST).map((rules) => ({ parentRefs, hostnames, rules })),
   );
   specs.forEach((spec, index) => {
     const name = nameOf(plan, part, index > 0 ? String(index + 1) : '');
