@@ -19,7 +19,8 @@ export function tuneForOnePass(unit: IConstruct): void {
   const units = (getState(root, UNITS) ?? 0) + 1;
   setState(root, UNITS, units);
   const flags = TUNINGS.get(units);
-  if (!flags) return;
+  // Turning the optimizer on in a process that was started without one would crash it.
+  if (!flags || /jitless|lite.mode|no.?opt/.test([...process.execArgv, process.env.NODE_OPTIONS].join())) return;
   const { setFlagsFromString } = require('node:v8') as typeof import('node:v8');
   setFlagsFromString(flags);
   setImmediate(setFlagsFromString, DEFAULTS);

@@ -192,6 +192,18 @@ const FAULTS: [string, string, RegExp, Build][] = [
   ['a bad prop', 'invalid-prop', /length is 2/, (app) => new Credential(app, 'short', { length: 2 })],
 ];
 
+test('a reference in an object that synth adds is an error too', () => {
+  const { platform, cluster } = newSecretCluster();
+  const { value } = new Credential(cluster, 'password');
+  object(new Unit(cluster, 'app', { namespaceLabels: { owner: value } }), 'v1', 'ConfigMap', 'c', {});
+  expect(errorsOf(platform)).toContainEqual(
+    expect.objectContaining({
+      rule: 'unresolved-reference',
+      cause: expect.stringMatching(/^Namespace\/app .* metadata\.labels\.owner$/),
+    }),
+  );
+});
+
 test.each(FAULTS)('%s is an error that names the construct', (_, rule, cause, build) => {
   const { platform, cluster } = newSecretCluster();
   build(unit(cluster), new Credential(cluster, 'password').value, cluster);
