@@ -1,5 +1,6 @@
 import { realpathSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
+import { ensure } from '../../base/collections';
 import { SlipwayError } from '../../base/problems';
 import { findProgram, runProgram } from '../manifests/programs';
 import { cached } from './cache';
@@ -17,13 +18,11 @@ const SMALLEST_BINARY = 20e6;
 const found = new Map<string | undefined, Helm>();
 
 export function findHelm(): Helm {
-  let helm = found.get(process.env.PATH);
-  if (!helm) {
+  return ensure(found, process.env.PATH, () => {
     const path = findProgram('helm');
     if (!path) throw new SlipwayError('charts need helm, which is not on PATH', INSTALL);
-    found.set(process.env.PATH, (helm = { path, version: versionOf(path) }));
-  }
-  return helm;
+    return { path, version: versionOf(path) };
+  });
 }
 
 /** Starting Helm takes longer than reading all cached charts, so the version of an unchanged binary is kept. */

@@ -35,7 +35,7 @@ export class RandomParts {
   }
 
   ofText(versions: Versions): Template {
-    if (versions.every((version) => version === versions[0])) return findStandIns(versions[0]!, this.standIns);
+    if (isFixed(versions)) return findStandIns(versions[0]!, this.standIns);
     const whole = (column: Versions): Template => [this.generated(column.map((text) => Buffer.from(text)))];
     return (
       this.around(PEM_BLOCK, versions, whole) ??

@@ -8,7 +8,6 @@ import { BASE64_RUN, cutAt, mapStrings, PEM_BLOCK, textOfBase64, toBase64 } from
 /** The `value` of a part that stands for a reference. Its `field` is the index of that reference. */
 export const CREDENTIAL = 'credential';
 
-export type Escape = 'url' | 'json';
 export type Spellings = ReadonlyMap<string, Part>;
 
 export const STAND_IN = /Sw9Pw[0-9a-f]{27}/g;
@@ -52,7 +51,7 @@ export function otherSpellings(count: number, filling: string): Spellings {
   return new Map(
     indexes(count).flatMap((index): [string, Part][] => {
       const text = otherStandIn(index, filling);
-      const escaped = (encoding: Escape): Part => ({ encoding, of: [credential(index)] });
+      const escaped = (encoding: 'url' | 'json'): Part => ({ encoding, of: [credential(index)] });
       const quoted = JSON.stringify(text).slice(1, -1);
       // Where two spellings are equal, the later one wins.
       return [

@@ -35,8 +35,6 @@ export interface UpdateContext {
 
 export const UPDATE_CONTEXT = topic<() => UpdateContext>('update-context');
 
-export const POD_SECURITY_LEVELS = ['privileged', 'baseline', 'restricted'] as const;
-
 /** Props of the Cluster. */
 export interface CheckSettings {
   /**
@@ -60,7 +58,7 @@ export interface CheckSettings {
 export const CHECK_SETTINGS: is.Shape<CheckSettings> = {
   crds: is.listOf(is.text),
   existing: is.listOf(EXISTING_OBJECT),
-  podSecurity: is.oneOf(POD_SECURITY_LEVELS),
+  podSecurity: is.oneOf(['privileged', 'baseline', 'restricted'] as const),
 };
 
 /** Props of the Cluster, of a Unit and of each construct. */

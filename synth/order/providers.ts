@@ -1,4 +1,4 @@
-import { addTo, groupBy } from '../../base/collections';
+import { addTo, groupBy, remembering } from '../../base/collections';
 import { listAt, textAt } from '../../base/manifest';
 import { type Item, originalOf } from '../model';
 import { madeBy } from './makers';
@@ -7,7 +7,6 @@ import type { Reference } from './references';
 /** Finds the object behind a name: the one that has it, or the one for which a controller makes it. */
 export class Providers {
   private byKind?: Map<string, Item[]>;
-  private readonly byName = new Map<string, Map<string, Item>>();
   private bindings?: Map<string, Item[]>;
 
   constructor(private readonly items: readonly Item[]) {}
@@ -41,10 +40,8 @@ export class Providers {
     return this.bindings.get(`${metadata.namespace}/${metadata.name}`) ?? [];
   }
 
-  private namesOf(kind: string): Map<string, Item> {
-    let names = this.byName.get(kind);
-    if (names) return names;
-    this.byName.set(kind, (names = new Map()));
+  private readonly namesOf = remembering((kind) => {
+    const names = new Map<string, Item>();
     for (const item of kind === 'Secret' ? this.items : []) {
       for (const made of madeBy(originalOf(item)))
         if (made.kind === kind) names.set(`${item.manifest.metadata.namespace}/${made.name}`, item);
@@ -54,5 +51,5 @@ export class Providers {
       names.set(`${namespace}/${name}`, item);
     }
     return names;
-  }
+  });
 }

@@ -1,5 +1,6 @@
-import { releaseOf } from '../../base/kube-version';
 // A pod is told to stop as it leaves its Service, and proxies learn of that a moment later. So it serves on for a while.
+
+import { releaseOf } from '../../base/kube-version';
 import { listAt, textAt } from '../../base/manifest';
 import { podSpecOf } from '../../base/pods';
 import { topic } from '../../tree/topics';

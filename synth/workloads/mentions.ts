@@ -15,10 +15,8 @@ export function servicesNamedIn(text: string, namespace: string): string[] {
       found.push(labels.slice(svc - 2, svc).join('.'));
     } else if (labels.length === 1) {
       // A bare word counts only where a host would stand.
-      const [before, after] = [
-        text.slice(Math.max(0, index - 2), index),
-        text.slice(index + name.length, index + name.length + 2),
-      ];
+      const before = text.slice(Math.max(0, index - 2), index);
+      const after = text.slice(index + name.length, index + name.length + 2);
       if (name === text || /(\/\/|@)$/.test(before) || /^:\d/.test(after)) found.push(`${name}.${namespace}`);
     } else if (labels.length <= 3) {
       // `service.namespace`, `pod.service.namespace` or `pod.service`.

@@ -1,5 +1,6 @@
-// Completes the NetworkPolicies of our workloads from who refers to whom.
 import type { IConstruct } from 'constructs';
+// Completes the NetworkPolicies of our workloads from who refers to whom.
+import { addTo } from '../../base/collections';
 import { type Fields, fieldsAt, labelOf, listAt, type Manifest } from '../../base/manifest';
 import { compareText } from '../../base/names';
 import { podTemplateOf } from '../../base/pods';
@@ -59,8 +60,7 @@ function admitClients(
 ): void {
   const byWorkload = new Map(guards.map((guard) => [guard.workload, guard]));
   const byClient = new Map<IConstruct, Guard[]>();
-  for (const guard of guards)
-    for (const client of guard.clients) byClient.set(client, [...(byClient.get(client) ?? []), guard]);
+  for (const guard of guards) for (const client of guard.clients) addTo(byClient, client, guard);
   const withoutPods = new Set(byClient.keys());
   const mentionsIn = mentionFinder(items);
   for (const item of items) {

@@ -1,7 +1,8 @@
+// A changed Job is run again, so a job with an image of its own carries a hash of its app's image.
+
 import { annotate, listAt, type Manifest, textAt } from '../../base/manifest';
 import { shortHash } from '../../base/names';
 import { podSpecOf, podTemplateOf } from '../../base/pods';
-// A changed Job is run again, so a job with an image of its own carries a hash of its app's image.
 import { topic } from '../../tree/topics';
 import type { ClusterModel } from '../model';
 

@@ -1,6 +1,6 @@
 // The values that a chart and its subcharts may read.
 import { type Fields, isFields, listAt, textAt } from '../../../base/manifest';
-import { orRefusal, SlipwayError } from '../../../base/problems';
+import { unlessRefused } from '../../../base/problems';
 import { decodeText } from '../../../base/yaml/read';
 import type { Files } from '../../archive';
 import { allFilesOf, type Chart } from '../chart';
@@ -116,12 +116,10 @@ function declareSchema(value: Value, schema: unknown): void {
 }
 
 function textIn(files: Files, name: string): string {
-  const text = orRefusal(() => decodeText(files.get(name) ?? Buffer.of(), name));
-  return text instanceof SlipwayError ? '' : text;
+  return unlessRefused(() => decodeText(files.get(name) ?? Buffer.of(), name)) ?? '';
 }
 
 /** Helm says what is wrong with a file that cannot be read. */
 export function dataIn(files: Files, name: string): Fields {
-  const data = orRefusal(() => parseValues(textIn(files, name), name));
-  return data instanceof SlipwayError ? {} : data;
+  return unlessRefused(() => parseValues(textIn(files, name), name)) ?? {};
 }

@@ -15,7 +15,8 @@ export function checkLimits(object: Manifest, around: Surroundings): Fault[] {
   const spec = kind === 'Pod' ? admittedSpecOf(object, around) : {};
   const breachesOf = (entry: Fields): string[] => {
     // A claim has no limit, so its request is held to both bounds.
-    if (entry.type === kind && kind !== 'Pod') return breaches(entry, 'it', (_, name) => storageOf(object, name));
+    if (entry.type === kind && kind !== 'Pod')
+      return breaches(entry, 'it', (_, name) => milliAt(object, 'spec', 'resources', 'requests', name));
     if (entry.type === kind) return breaches(entry, 'the pod', (side, name) => podAmountOf(spec, side, name));
     return (entry.type === 'Container' ? containersOf(spec) : []).flatMap((container) => {
       const subject = `the container ${textAt(container, 'name')}`;
@@ -32,10 +33,6 @@ export function checkLimits(object: Manifest, around: Surroundings): Fault[] {
         fix: 'set its resources within the range, or widen the range',
       })),
   );
-}
-
-function storageOf(claim: Manifest, resource: string): number | undefined {
-  return milliAt(claim, 'spec', 'resources', 'requests', resource);
 }
 
 export function showAmount(milli: number, resource: string): string {

@@ -18,10 +18,8 @@ export function admittedSpecOf(pod: Manifest, around: Surroundings): Fields {
   const hasToken = (spec.automountServiceAccountToken ?? account?.automountServiceAccountToken) !== false;
   const defaults = limitDefaultsOf(namespace, around);
   for (const container of containersOf(spec)) {
-    const [limits, requests] = [
-      amountsAt(container, 'resources', 'limits'),
-      amountsAt(container, 'resources', 'requests'),
-    ];
+    const limits = amountsAt(container, 'resources', 'limits');
+    const requests = amountsAt(container, 'resources', 'requests');
     container.resources = {
       ...fieldsAt(container, 'resources'),
       limits: { ...defaults.limits, ...limits },

@@ -57,13 +57,7 @@ export class Policies {
       if (!isHeard || !constraints[0] || !constraints.every((one) => matches(one, request, this.around))) return [];
       return this.verdictsOf(policy, binding, request).map(({ reason, fix = CONFIRM, isUndecided }): Fault => {
         const name = labelOf(policy);
-        if (isUndecided)
-          return {
-            rule: 'unevaluated-rule',
-            severity: 'note',
-            cause: `was not checked against ${name}, ${reason}`,
-            fix,
-          };
+        if (isUndecided) return unevaluated(`was not checked against ${name}, ${reason}`);
         if (actions.includes('Deny'))
           return { rule: 'admission-policy', cause: `is refused by ${name}: ${reason}`, fix };
         return { rule: 'admission-policy', severity: 'warning', cause: `gets a warning from ${name}: ${reason}`, fix };
@@ -131,10 +125,8 @@ export class Policies {
     const { operation, object, before } = request;
     const { name, namespace } = object.metadata;
     const api = { group: groupOf(object), version: object.apiVersion.split('/').at(-1) };
-    const [kind, resource] = [
-      { ...api, kind: object.kind },
-      { ...api, resource: this.around.definitions.resourceOf(object) },
-    ];
+    const kind = { ...api, kind: object.kind };
+    const resource = { ...api, resource: this.around.definitions.resourceOf(object) };
     const formOf = this.formOf.bind(this);
     const namespaceObject = namespace ? namespaceOf(object, this.around) : undefined;
     const variables = {};
@@ -171,6 +163,10 @@ export class Policies {
   }
 }
 
+function unevaluated(cause: string): Fault {
+  return { rule: 'unevaluated-rule', severity: 'note', cause, fix: CONFIRM };
+}
+
 function decidable(expression: string): string {
   if (/\bauthorizer\b/.test(expression)) throw new Undecided('it asks who applies the object');
   if (APPLIERS_METADATA.test(expression)) throw new Undecided('it reads what the GitOps tool adds to the object');
@@ -190,7 +186,7 @@ export function checkExpressions(object: Manifest, around: Surroundings): Fault[
   const policyName = groupKindOf(object) === BINDING && textAt(object, 'spec', 'policyName');
   if (policyName && !around.find(POLICY, policyName)) {
     const cause = `binds the policy '${policyName}', which is not in the platform, so nothing was checked against it`;
-    return [{ rule: 'unevaluated-rule', severity: 'note', cause, fix: CONFIRM }];
+    return [unevaluated(cause)];
   }
   if (groupKindOf(object) !== POLICY) return [];
   const declared = [

@@ -90,11 +90,8 @@ function typed(value: unknown, type: string, catalog: Catalog): unknown {
   const inner = type.slice(2);
   if (type.startsWith('[]') && Array.isArray(value)) return value.map((entry) => typed(entry ?? {}, inner, catalog));
   if (type.startsWith('{}') && isFields(value)) {
-    return new Map(
-      Object.entries(value).flatMap(([key, entry]) =>
-        entry === undefined ? [] : [[key, typed(entry ?? '', inner, catalog)]],
-      ),
-    );
+    const entries = Object.entries(value).filter(([, entry]) => entry !== undefined);
+    return new Map(entries.map(([key, entry]) => [key, typed(entry ?? '', inner, catalog)]));
   }
   if (type === 'quantity' && !toBigInt(value) && Number.isFinite(amountOf(value))) {
     return /\de/i.test(String(value)) ? String(value) : formatQuantity(amountOf(value), String(value).endsWith('i'));
@@ -113,11 +110,10 @@ function typed(value: unknown, type: string, catalog: Catalog): unknown {
           : given !== UNKNOWN && /^(\[\]|\{\})/.test(field?.type ?? '') && Object.keys(given ?? {}).length === 0;
     if (given != null && (!isEmpty || field?.required)) fields[key] = given;
   }
-  const entries = Object.entries({ ...DEFAULTS[name]?.(fields), ...fields }).flatMap(([key, given]) => {
+  const form = new Map<string, unknown>();
+  for (const [key, given] of Object.entries({ ...DEFAULTS[name]?.(fields), ...fields })) {
     const field = storedField(stored, key);
-    return field && catalog.has(field) && given !== undefined
-      ? [[key, typed(given, field.type, catalog)] as const]
-      : [];
-  });
-  return new Map(entries);
+    if (field && catalog.has(field) && given !== undefined) form.set(key, typed(given, field.type, catalog));
+  }
+  return form;
 }

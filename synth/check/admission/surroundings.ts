@@ -1,11 +1,12 @@
-import { groupBy } from '../../../base/collections';
+import { groupBy, remembering } from '../../../base/collections';
 import type { Manifest } from '../../../base/manifest';
 import type { Reference } from '../cluster/inventory';
 import type { Definitions } from '../schema/definitions';
 
 /** The rest of the cluster, as admission asks for it. Synth answers from its model, and `diff` from the output. */
 export class Surroundings {
-  private readonly groups = new Map<string, Map<string, Manifest[]>>();
+  private readonly byNamespace = this.indexBy('namespace');
+  private readonly byName = this.indexBy('name');
 
   constructor(
     readonly ofKind: (groupKind: string) => readonly Manifest[],
@@ -16,21 +17,15 @@ export class Surroundings {
   ) {}
 
   within(groupKind: string, namespace = ''): readonly Manifest[] {
-    return this.grouped(groupKind, 'namespace').get(namespace) ?? [];
+    return this.byNamespace(groupKind).get(namespace) ?? [];
   }
 
   find(groupKind: string, name = '', namespace?: string): Manifest | undefined {
-    const named = this.grouped(groupKind, 'name').get(name);
+    const named = this.byName(groupKind).get(name);
     return named?.find(({ metadata }) => metadata.namespace === namespace);
   }
 
-  private grouped(groupKind: string, field: 'name' | 'namespace'): Map<string, Manifest[]> {
-    const key = `${groupKind}/${field}`;
-    if (!this.groups.has(key))
-      this.groups.set(
-        key,
-        groupBy(this.ofKind(groupKind), (one) => one.metadata[field] ?? ''),
-      );
-    return this.groups.get(key)!;
+  private indexBy(field: 'name' | 'namespace'): (groupKind: string) => Map<string, Manifest[]> {
+    return remembering((groupKind) => groupBy(this.ofKind(groupKind), (one) => one.metadata[field] ?? ''));
   }
 }

@@ -104,9 +104,7 @@ function checkRule({ rule, message, messageExpression, fieldPath }: Rule, variab
     return report.add('unevaluated-rule', '', cause, CONFIRM, 'unevaluated');
   }
   const computed = typeof messageExpression === 'string' ? evaluate(messageExpression, variables).value : undefined;
-  const reason = [computed, message].find((text) => typeof text === 'string' && text.trim() !== '') as
-    | string
-    | undefined;
+  const reason = [computed, message].find((text): text is string => typeof text === 'string' && text.trim() !== '');
   const field = typeof fieldPath === 'string' ? fieldPath.replace(/^\./, '') : '';
   const cause = `breaks a rule of its CRD${reason ? `: ${showExpression(reason)}` : ''}${failure ? ` (${failure})` : ''}`;
   report.add('crd-rule', field, cause, `change it so that this holds: ${shown}`);

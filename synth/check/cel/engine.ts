@@ -1,4 +1,5 @@
-import { Environment, EvaluationError, Optional, ParseError, type ParseResult } from '@marcbachmann/cel-js';
+import { Environment, EvaluationError, Optional, ParseError } from '@marcbachmann/cel-js';
+import { remembering } from '../../../base/collections';
 import { closest } from '../../../base/names';
 import { messageOf } from '../../../base/problems';
 import { COLLECTIONS } from './collections';
@@ -40,7 +41,7 @@ for (const [signature, handler] of Object.entries({ ...MACROS, ...TEXT, ...COLLE
 }
 
 /** The same few expressions judge thousands of objects. */
-const programs = new Map<string, ParseResult>();
+const programOf = remembering((expression) => environment.parse(translate(expression)));
 
 /** The expression with our names for the replaced functions, and with field names as objects spell them. */
 function translate(expression: string): string {
@@ -54,9 +55,7 @@ function translate(expression: string): string {
 
 /** Throws where `evaluate` gives a failure, or is undecided. */
 export function run(expression: string, variables: Variables): unknown {
-  let program = programs.get(expression);
-  if (!program) programs.set(expression, (program = environment.parse(translate(expression))));
-  return program(variables);
+  return programOf(expression)(variables);
 }
 
 export function evaluate(expression: string, variables: Variables): Outcome {
@@ -94,7 +93,7 @@ export function undeclaredIn(expression: string, declared: readonly string[]): s
 /** Why the text is no CEL. Undefined if it is, or if it has syntax that only the API server may know. */
 export function syntaxFaultOf(expression: string): string | undefined {
   try {
-    environment.parse(translate(expression));
+    programOf(expression);
     return undefined;
   } catch (error) {
     const mayBeSound = /[[{,]\s*\?|`|\w\s*\{/.test(expression) || expression.length > 10_000;

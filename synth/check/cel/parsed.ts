@@ -2,7 +2,8 @@
 import { Optional } from '@marcbachmann/cel-js';
 import { isDnsLabel, isDnsSubdomain } from '../../../base/names';
 import { amountOf } from '../../../base/quantity';
-import { isBase64, isQualifiedName, isTime, labelValue } from '../server/formats';
+import { STRING_FORMATS } from '../server/custom-resources';
+import { isQualifiedName, labelValue } from '../server/formats';
 import { fail, type Functions } from './outcome';
 
 export class Amount {
@@ -63,11 +64,11 @@ const FORMATS: Readonly<Record<string, (text: string) => boolean>> = {
   dns1035LabelPrefix: asPrefix(isLetterLabel),
   qualifiedName: isQualifiedName,
   labelValue: (text) => labelValue.accepts(text as never, 0),
-  uri: (text) => /^(\/|[a-z][a-z\d+.-]*:|\*$)/i.test(text),
-  uuid: (text) => /^[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12}$/i.test(text),
-  byte: isBase64,
-  date: (text) => isTime(`${text}T00:00:00Z`),
-  datetime: (text) => isTime(text.toUpperCase()),
+  uri: STRING_FORMATS.get('uri')!,
+  uuid: STRING_FORMATS.get('uuid')!,
+  byte: STRING_FORMATS.get('byte')!,
+  date: STRING_FORMATS.get('date')!,
+  datetime: STRING_FORMATS.get('date-time')!,
 };
 
 const toVersion = (text: string, normalize?: boolean): Version =>

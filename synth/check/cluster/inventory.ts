@@ -1,7 +1,8 @@
+// What a cluster will hold: its objects, what controllers make of them, and what the user says is there.
+
 import { isBuiltInGroup } from '../../../base/kinds';
 import { fieldsAt, groupKindOf, groupOf, labelOf, listAt, textAt, valueAt } from '../../../base/manifest';
 import { closest } from '../../../base/names';
-// What a cluster will hold: its objects, what controllers make of them, and what the user says is there.
 import { toolNamespaceOf } from '../../gitops/drivers';
 import { type ClusterModel, type Finding, findingOn, type Item, originalOf } from '../../model';
 import { madeBy } from '../../order/makers';

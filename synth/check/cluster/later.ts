@@ -1,5 +1,6 @@
-import { releaseOf } from '../../../base/kube-version';
 // What the API server takes, and a controller or a kubelet then refuses.
+
+import { releaseOf } from '../../../base/kube-version';
 import {
   type Fields,
   fieldsAt,

@@ -60,12 +60,11 @@ class Rollout {
   private readonly ends = new Map<Stage, { readonly done: Stage }>();
   private readonly gates = new Map<Stage, Event[]>();
   private readonly waves: Event[][] = [];
+  private readonly needs;
   private readonly driver;
 
-  constructor(
-    private readonly cluster: ClusterModel,
-    awaited: ReadonlySet<UnitModel>,
-  ) {
+  constructor(cluster: ClusterModel, awaited: ReadonlySet<UnitModel>) {
+    this.needs = needsOf(cluster);
     this.driver = gitOpsDriver(cluster.settings);
     for (const stage of cluster.units.flatMap(({ stages }) => stages)) {
       this.ends.set(stage, { done: stage });
@@ -121,11 +120,7 @@ class Rollout {
   }
 
   private needsOf(item: Item): Need[] {
-    return (
-      needsOf(this.cluster)
-        .get(item)
-        ?.filter((need) => blocks(item, need)) ?? []
-    );
+    return (this.needs.get(item) ?? []).filter((need) => blocks(item, need));
   }
 }
 

@@ -16,11 +16,8 @@ export function checkRoutes(inventory: Inventory): void {
 
 /** A controller that lacks the Secret goes on with a certificate of its own, which browsers refuse. */
 function checkCertificates(inventory: Inventory, route: Item): void {
-  const {
-    spec,
-    metadata: { namespace = '' },
-  } = route.manifest;
-  for (const tls of listAt(spec, 'tls')) {
+  const { namespace = '' } = route.manifest.metadata;
+  for (const tls of listAt(route.manifest.spec, 'tls')) {
     const name = textAt(tls, 'secretName');
     if (name) inventory.resolve(route, { kind: 'Secret', namespace, name }, 'missing-secret', 'ends TLS with', true);
   }

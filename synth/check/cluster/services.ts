@@ -1,5 +1,5 @@
 // Whether each Service leads to a pod and a port, and can have its node ports.
-import { groupBy } from '../../../base/collections';
+import { groupBy, remembering } from '../../../base/collections';
 import { NODE_PORT_RANGE } from '../../../base/kinds';
 import { type Fields, fieldsAt, labelOf, listAt, textAt } from '../../../base/manifest';
 import type { Item } from '../../model';
@@ -13,7 +13,7 @@ const ADDED_LABEL =
 const FEW_PODS = 8;
 
 export function checkServices(inventory: Inventory, pods: readonly Pod[]): void {
-  const index = new PodIndex(pods);
+  const select = podFinder(pods);
   const nodePorts = new Map<number, Item>();
   for (const service of inventory.all('Service')) {
     const { spec, metadata } = service.manifest;
@@ -24,7 +24,7 @@ export function checkServices(inventory: Inventory, pods: readonly Pod[]): void 
     const keys = Object.keys(selector).filter((key) => selector[key] !== undefined && !ADDED_LABEL.test(key));
     if (keys.length === 0 || textAt(spec, 'type') === 'ExternalName') continue;
     const namespace = metadata.namespace ?? '';
-    const selected = index.select(namespace, selector, keys);
+    const selected = select(namespace, selector, keys);
     if (selected.length > 0) {
       for (const port of ports) checkTarget(inventory, service, port, selected);
     } else if (!inventory.isDeclared({ kind: 'Pod', namespace, name: '*' })) {
@@ -79,30 +79,19 @@ function checkNodePort(inventory: Inventory, service: Item, port: number, taken:
   }
 }
 
-class PodIndex {
-  private readonly byNamespace: Map<string, Pod[]>;
-  /** By `namespace/label`, then by the label's value. Filled as selectors ask. */
-  private readonly byLabel = new Map<string, Map<unknown, Pod[]>>();
-
-  constructor(pods: readonly Pod[]) {
-    this.byNamespace = groupBy(pods, ({ namespace }) => namespace);
-  }
-
-  select(namespace: string, selector: Fields, keys: readonly string[]): Pod[] {
-    let candidates = this.byNamespace.get(namespace) ?? [];
+function podFinder(pods: readonly Pod[]): (namespace: string, selector: Fields, keys: readonly string[]) => Pod[] {
+  const byNamespace = groupBy(pods, ({ namespace }) => namespace);
+  // By namespace and label, then by the label's value. Filled as selectors ask.
+  const byLabel = remembering((namespace) =>
+    remembering((key) => groupBy(byNamespace.get(namespace) ?? [], ({ labels }) => labels[key])),
+  );
+  return (namespace, selector, keys) => {
+    let candidates = byNamespace.get(namespace) ?? [];
     for (const key of keys) {
       if (candidates.length <= FEW_PODS) break;
-      const having = this.valuesOf(namespace, key).get(selector[key] ?? '') ?? [];
+      const having = byLabel(namespace)(key).get(selector[key] ?? '') ?? [];
       if (having.length < candidates.length) candidates = having;
     }
     return candidates.filter(({ labels }) => keys.every((key) => labels[key] === (selector[key] ?? '')));
-  }
-
-  private valuesOf(namespace: string, key: string): Map<unknown, Pod[]> {
-    const values =
-      this.byLabel.get(`${namespace}/${key}`) ??
-      groupBy(this.byNamespace.get(namespace) ?? [], ({ labels }): unknown => labels[key]);
-    this.byLabel.set(`${namespace}/${key}`, values);
-    return values;
-  }
+  };
 }

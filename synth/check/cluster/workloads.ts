@@ -1,4 +1,5 @@
 // Autoscalers against their targets, and images against what nodes can resolve.
+import { remembering } from '../../../base/collections';
 import { namesHost } from '../../../base/image-reference';
 import { fieldsAt, labelOf, textAt, valueAt } from '../../../base/manifest';
 import { IGNORED_REPLICAS } from '../../gitops/settings';
@@ -39,13 +40,11 @@ export function checkImageHosts(inventory: Inventory, pods: readonly Pod[]): voi
   const judged = new Set(
     registriesOf(inventory.cluster).flatMap(({ value }) => [...value.hosts, ...value.serviceHosts]),
   );
-  const verdicts = new Map<string, boolean>();
+  const isUnresolvable = remembering((host) => namesHost(host) && !judged.has(host) && isServiceHost(inventory, host));
   for (const { item, containers } of pods) {
     for (const { image } of containers) {
       const host = typeof image === 'string' ? image.slice(0, Math.max(image.indexOf('/'), 0)) : '';
-      if (!verdicts.has(host))
-        verdicts.set(host, namesHost(host) && !judged.has(host) && isServiceHost(inventory, host));
-      if (!verdicts.get(host)) continue;
+      if (!isUnresolvable(host)) continue;
       inventory.doubt(item, {
         rule: 'unresolvable-image-host',
         cause: `pulls from ${host}, the name of a Service, which pods can resolve but nodes cannot`,

@@ -1,6 +1,7 @@
-// The schemas of Kubernetes' own kinds, joined with the API server's further rules. All is loaded on first use.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+// The schemas of Kubernetes' own kinds, joined with the API server's further rules. All is loaded on first use.
+import { remembering } from '../../../base/collections';
 import { PACKAGE_ROOT } from '../../../base/project';
 import { rulesOf } from '../server';
 import type { Format, TypeRules } from '../server/formats';
@@ -39,7 +40,7 @@ export interface Struct {
 const WRAPPERS: Readonly<Record<string, string | undefined>> = { '[]': 'list', '{}': 'map', '()': 'loose' };
 
 let index: StoredIndex | undefined;
-const packages = new Map<string, StoredPackage>();
+const storedPackage = remembering(read<StoredPackage>);
 const catalogs = new Map<number, Catalog>();
 
 function read<T>(name: string): T {
@@ -86,9 +87,7 @@ export class Catalog {
     let struct = this.structs.get(name);
     if (struct) return struct;
     const [group = '', version, type = ''] = name.split('.');
-    const file = `${group}.${version}`;
-    if (!packages.has(file)) packages.set(file, read(file));
-    const stored = packages.get(file)![type]!;
+    const stored = storedPackage(`${group}.${version}`)[type]!;
     const rules = rulesOf(group, type);
     const required = Object.keys(stored).filter((key) => {
       const field = stored[key];

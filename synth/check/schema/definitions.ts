@@ -1,10 +1,11 @@
-// Where the schema of a custom kind comes from: a CRD in the cluster, one that the user points to, a bundle's, or ours.
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
+// Where the schema of a custom kind comes from: a CRD in the cluster, one that the user points to, a bundle's, or ours.
+import { remembering } from '../../../base/collections';
 import { onFiles } from '../../../base/files';
 import { type Fields, fieldsAt, groupKindOf, groupOf, listAt, type Manifest, textAt } from '../../../base/manifest';
 import { isDnsSubdomain } from '../../../base/names';
-import { SlipwayError } from '../../../base/problems';
+import { orRefusal, SlipwayError } from '../../../base/problems';
 import { parseYaml, readText } from '../../../base/yaml/read';
 import type { ClusterModel, Finding, Item } from '../../model';
 import { BROUGHT_CRDS } from '../settings';
@@ -19,8 +20,6 @@ export interface Definition {
   /** Set if the cluster's own CRD does not serve this version: those that it does. */
   readonly servedInstead?: readonly string[];
 }
-
-const shipped = new Map<string, readonly Fields[]>();
 
 export class Definitions {
   /** By `Kind.group`. */
@@ -75,14 +74,11 @@ export class Definitions {
 
 export function definitionsOf(cluster: ClusterModel, items: readonly Item[], findings: Finding[]): Definitions {
   const listed = (cluster.settings.crds ?? []).flatMap((path) => {
-    try {
-      return readDefinitions(cluster.platform.settings.projectDir, path);
-    } catch (error) {
-      if (!(error instanceof SlipwayError)) throw error;
-      const { reason, fix, source } = error;
-      findings.push({ at: cluster.owner, rule: 'unreadable-crds', cause: `crds: ${reason}`, fix, source });
-      return [];
-    }
+    const crds = orRefusal(() => readDefinitions(cluster.platform.settings.projectDir, path));
+    if (!(crds instanceof SlipwayError)) return crds;
+    const { reason, fix, source } = crds;
+    findings.push({ at: cluster.owner, rule: 'unreadable-crds', cause: `crds: ${reason}`, fix, source });
+    return [];
   });
   const brought = cluster.declared(BROUGHT_CRDS).map(({ value }) => value);
   return new Definitions([...brought, ...listed, ...items.map(({ manifest }) => manifest)].filter(isDefinition));
@@ -96,13 +92,10 @@ function isDefinition(object: Fields): boolean {
   return object.kind === 'CustomResourceDefinition' && object.apiVersion === 'apiextensions.k8s.io/v1';
 }
 
-function shippedFor(group: string): readonly Fields[] {
-  if (!shipped.has(group)) {
-    const file = join(SCHEMAS_FOLDER, 'crds', `${group}.json`);
-    shipped.set(group, isDnsSubdomain(group) && existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : []);
-  }
-  return shipped.get(group)!;
-}
+const shippedFor = remembering((group): readonly Fields[] => {
+  const file = join(SCHEMAS_FOLDER, 'crds', `${group}.json`);
+  return isDnsSubdomain(group) && existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : [];
+});
 
 /** The CRDs in a file, or in the YAML and JSON files below a folder. Other objects are passed over. */
 export function readDefinitions(projectDir: string, path: string): Fields[] {

@@ -97,6 +97,7 @@ function checkContainer(container: Container, report: Report): void {
   if (readinessProbe?.terminationGracePeriodSeconds !== undefined) {
     report.forbidden('readinessProbe.terminationGracePeriodSeconds', 'on a readiness probe', 'invalid-probe');
   }
+  checkResourceNames(container, report);
 }
 
 function checkThreshold(field: string, probe: Probe | undefined, report: Report): void {
@@ -198,10 +199,7 @@ export const CONTAINERS: f.GroupRules = {
     required: ['image'],
     discarded: ['restartPolicyRules'],
     formats: { name: f.dnsLabel },
-    check: (container: Container, report) => {
-      checkContainer(container, report);
-      checkResourceNames(container, report);
-    },
+    check: checkContainer,
   },
   ContainerPort: { formats: { name: f.portName, containerPort: f.port, hostPort: f.portOrZero } },
   ContainerResizePolicy: {

@@ -57,7 +57,7 @@ const TYPES: Readonly<Record<string, readonly [string, (value: unknown) => boole
   array: ['a list', Array.isArray],
   object: ['an object', isFields],
 };
-const FORMATS = new Map<unknown, (text: string) => boolean>([
+export const STRING_FORMATS = new Map<unknown, (text: string) => boolean>([
   ['byte', isBase64],
   ['date-time', (text) => isTime(text.toUpperCase())],
   ['date', (text) => isTime(`${text}T00:00:00Z`)],
@@ -69,10 +69,6 @@ const FORMATS = new Map<unknown, (text: string) => boolean>([
 ]);
 const TYPE_META = ['apiVersion', 'kind', 'metadata'];
 const isSensitive = remembering((key) => /pass(word|phrase)?$|secret$|token$|key$|credentials?$|data$/i.test(key));
-
-export function checkCustomValue(value: unknown, schema: Fields, report: Report): void {
-  checkValue(value, schema, { report });
-}
 
 /** The check leaves the metadata alone, but for the name, which a CRD may restrict. */
 export function customObjectCheck(schema: Fields, discardsStatus: boolean): (report: Report) => void {
@@ -96,7 +92,7 @@ function listed<T>(list: readonly T[] | undefined): readonly T[] {
   return Array.isArray(list) ? list : [];
 }
 
-function checkValue(given: unknown, schema: JsonSchema | undefined, place: Place): void {
+export function checkValue(given: unknown, schema: JsonSchema | undefined, place: Place): void {
   let value = roughly(given);
   if (!schema || typeof schema !== 'object' || (value === null && (schema.nullable || !schema.type))) return;
   const { report } = place;
@@ -125,7 +121,7 @@ function checkText(text: string, schema: JsonSchema, { report, sensitive }: Plac
   if (typeof schema.pattern === 'string' && patternOf(schema.pattern)?.test(text) === false) {
     refuse(`a string that matches ${schema.pattern}`);
   }
-  if (FORMATS.get(schema.format)?.(text) === false) refuse(`a string in the format '${schema.format}'`);
+  if (STRING_FORMATS.get(schema.format)?.(text) === false) refuse(`a string in the format '${schema.format}'`);
 }
 
 function checkNumber(number: number, schema: JsonSchema, report: Report): void {

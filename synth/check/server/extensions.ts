@@ -3,7 +3,7 @@ import { type Fields, fieldsAt, isFields, valueAt } from '../../../base/manifest
 import { isDnsSubdomain } from '../../../base/names';
 import type { Report } from '../report';
 import { checkReviewVersions, clientConfig, serviceReference } from './access';
-import { checkCustomValue } from './custom-resources';
+import { checkValue } from './custom-resources';
 import * as f from './formats';
 import type { Meta } from './meta';
 
@@ -73,7 +73,7 @@ function checkStructure(schema: Fields, report: Report): void {
     look();
     if (report.defects.length > first) for (const step of steps.reverse()) report.within(first, step);
   };
-  if (schema.default != null) inside(() => checkCustomValue(schema.default, schema, report), 'default');
+  if (schema.default != null) inside(() => checkValue(schema.default, schema, { report }), 'default');
   for (const [key, inner] of properties)
     inside(() => checkStructure(isFields(inner) ? inner : {}, report), 'properties', key);
   if (isFields(items)) inside(() => checkStructure(items, report), 'items');
@@ -115,11 +115,9 @@ function checkRootSchema({ openAPIV3Schema: root }: { openAPIV3Schema?: Fields }
   report.within(first, 'openAPIV3Schema');
 }
 
-const kindName: f.Format = {
-  rule: 'invalid-name',
-  expected: "letters, digits and inner '-', starting with a letter",
-  accepts: (kind: string) => f.letterLabel.accepts(kind.toLowerCase() as never, 0),
-};
+const kindName = f.format('invalid-name', "letters, digits and inner '-', starting with a letter", (kind: string) =>
+  f.letterLabel.accepts(kind.toLowerCase() as never, 0),
+);
 const jsonPath = f.format('invalid-value', "a path that starts with '.'", (path: string) => path.startsWith('.'));
 const { letterLabel } = f;
 

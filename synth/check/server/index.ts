@@ -1,4 +1,5 @@
 // What the API server demands beyond its schemas, by the Go type that it demands it of.
+import { remembering } from '../../../base/collections';
 import type { GroupRules, TypeRules } from './formats';
 
 /** A group's rules are loaded when one of its types is first met. */
@@ -28,9 +29,8 @@ const GROUPS: Readonly<Record<string, () => GroupRules>> = {
   coordination: () => (require('./scaling') as typeof import('./scaling')).COORDINATION,
 };
 
-const loaded = new Map<string, GroupRules | undefined>();
+const load = remembering((group) => GROUPS[group]?.() ?? {});
 
 export function rulesOf(group: string, type: string): TypeRules {
-  if (!loaded.has(group)) loaded.set(group, GROUPS[group]?.());
-  return loaded.get(group)?.[type] ?? {};
+  return load(group)[type] ?? {};
 }

@@ -22,20 +22,10 @@ function checkAutoscaler({ minReplicas = 1, maxReplicas, scaleTargetRef: target 
   if (maxReplicas! < minReplicas) {
     report.invalid('maxReplicas', maxReplicas, `at least minReplicas, ${minReplicas}`, 'out-of-range');
   }
-  if (
-    target &&
-    report.release >= 34 &&
-    report.release >= 34 &&
-    target.kind !== 'ReplicationController' &&
-    !/^[^/]+\/[^/]*$/.test(target.apiVersion ?? '')
-  ) {
-    report.add(
-      'invalid-value',
-      'scaleTargetRef.apiVersion',
-      'names no API group',
-      "set it to the target's, such as 'apps/v1'",
-    );
-  }
+  if (!target || report.release < 34 || target.kind === 'ReplicationController') return;
+  if (/^[^/]+\/[^/]*$/.test(target.apiVersion ?? '')) return;
+  const fix = "set it to the target's, such as 'apps/v1'";
+  report.add('invalid-value', 'scaleTargetRef.apiVersion', 'names no API group', fix);
 }
 
 function checkMetric(metric: Readonly<Record<string, unknown>> & { type?: string }, report: Report): void {
