@@ -1,6 +1,7 @@
+import type { IConstruct } from 'constructs';
 // What `movedFrom` asks of the GitOps tool. Each unit takes a commit by itself, so none may rely on another's turn:
 // a renamed unit keeps its applier, and a unit that an object has left is told not to prune it.
-import type { IConstruct } from 'constructs';
+import { addTo } from '../../base/collections';
 import { identityOf, type Manifest } from '../../base/manifest';
 import { compareText } from '../../base/names';
 import { pathOf } from '../../tree/paths';
@@ -53,7 +54,7 @@ export function handOverMoved(cluster: ClusterModel, { controller, hasWaves }: G
     const { apiVersion, kind, metadata } = item.manifest;
     const { name, namespace } = metadata;
     const stub = { apiVersion, kind, metadata: { name, namespace, annotations: controller.leaveAlone } };
-    left.set(source.name + stage, [...(left.get(source.name + stage) ?? []), stub]);
+    addTo(left, source.name + stage, stub);
   }
   for (const [folder, stubs] of left) {
     const byIdentity = new Map(stubs.map((stub) => [identityOf(stub), stub]));

@@ -1,6 +1,7 @@
-// What every tool needs to know about a unit: its names, its paths and its options.
 import { posix } from 'node:path';
 import { JsonPatch } from 'cdk8s';
+// What every tool needs to know about a unit: its names, its paths and its options.
+import { addTo } from '../../base/collections';
 import { secondsOf } from '../../base/duration';
 import { groupOf, type Manifest, mergePatch } from '../../base/manifest';
 import { compareText, shorten } from '../../base/names';
@@ -91,9 +92,8 @@ export function ignoredFields(cluster: ClusterModel): Map<UnitModel, Ignored[]> 
     const matching = unit.items.filter(
       ({ manifest }) => manifest.kind === rule.kind && (rule.name ?? manifest.metadata.name) === manifest.metadata.name,
     );
-    for (const group of new Set(matching.map(({ manifest }) => groupOf(manifest)))) {
-      ignored.set(unit, [...(ignored.get(unit) ?? []), { ...rule, group }]);
-    }
+    const groups = new Set(matching.map(({ manifest }) => groupOf(manifest)));
+    for (const group of groups) addTo(ignored, unit, { ...rule, group });
     return matching.length > 0;
   };
   const withUnseenObjects = new Set(cluster.declared(RENDERED_IN_CLUSTER).map(({ unit }) => unit));

@@ -1,7 +1,8 @@
-import { codeBlock, shellLine } from '../../base/text';
+import { codeBlock } from '../../base/text';
 import { type ClusterModel, MANUAL_STEPS, type ManualStep } from '../model';
 import type { Step } from './driver';
 import { gitOpsDriver } from './drivers';
+import { linesOf } from './steps';
 
 /** Every assumption about a cluster, and every step that a person must take, in order. */
 export function bootstrapReadme(cluster: ClusterModel): string {
@@ -19,15 +20,8 @@ export function bootstrapReadme(cluster: ClusterModel): string {
   ].join('\n\n')}\n`;
 }
 
-function section(heading: string, { text, commands = [] }: Step): string {
-  const block =
-    commands.length > 0
-      ? [
-          codeBlock(
-            'sh',
-            commands.map((command) => (typeof command === 'string' ? command : shellLine(command))).join('\n'),
-          ),
-        ]
-      : [];
-  return [`### ${heading}`, text.trim(), ...block].join('\n\n');
+function section(heading: string, step: Step): string {
+  const lines = linesOf(step);
+  const block = lines.length > 0 ? [codeBlock('sh', lines.join('\n'))] : [];
+  return [`### ${heading}`, step.text.trim(), ...block].join('\n\n');
 }

@@ -20,22 +20,24 @@ export interface Claim {
   readonly fields: Readonly<Record<string, string>>;
 }
 
+export function jsonPathQuery(target: readonly string[], template: string): string {
+  return shellLine(['kubectl', 'get', ...target, '-o', `jsonpath=${template}`]);
+}
+
+export function patchCommand(target: readonly string[], file: string): string {
+  return shellLine(['kubectl', 'patch', ...target, '--type', 'merge', '--patch-file', file]);
+}
+
+export function linesOf({ commands = [] }: Step): string[] {
+  return commands.map((command) => (typeof command === 'string' ? command : shellLine(command)));
+}
+
 /** Applying over another Platform's root or source would point it here, and it would then prune all that it had. */
 export function connect(cluster: ClusterModel, claims: readonly Claim[]): Step {
   const guards = claims.map(({ resource, name, namespace, fields }) => {
     const paths = Object.keys(fields).map((path) => `{${path}}`);
-    const read = [
-      'kubectl',
-      'get',
-      resource,
-      name,
-      '-n',
-      namespace,
-      '--ignore-not-found',
-      '-o',
-      `jsonpath=${paths.join(' ')}`,
-    ];
-    return `! ${shellLine(read)} | ${shellLine(['grep', '-vxF', '--', Object.values(fields).join(' ')])}`;
+    const read = jsonPathQuery([resource, name, '-n', namespace, '--ignore-not-found'], paths.join(' '));
+    return `! ${read} | ${shellLine(['grep', '-vxF', '--', Object.values(fields).join(' ')])}`;
   });
   const apply = shellLine(['kubectl', 'apply', '-k', repoPathOf(cluster, BOOTSTRAP_UNIT)]);
   return {

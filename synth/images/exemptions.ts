@@ -59,10 +59,8 @@ export function exemptionsOf(cluster: ClusterModel): Exemptions {
 function unitNamed(cluster: ClusterModel, name: string): UnitModel[] {
   const found = cluster.units.filter((unit) => unit.name === name);
   if (found.length > 0) return found;
-  const guess = closest(
-    name,
-    cluster.units.map((unit) => unit.name),
-  );
+  const names = cluster.units.map((unit) => unit.name);
+  const guess = closest(name, names);
   cluster.report(cluster.owner, {
     rule: 'unknown-exemption',
     cause: `imageOptions.exempt.units names '${name}', which is not a unit of the cluster`,

@@ -1,4 +1,5 @@
 // What a unit needs in order to run: its dependencies, and the units that define what its objects refer to.
+import { addTo } from '../../base/collections';
 import { kindDefinedBy } from '../../base/kinds';
 import { fieldsAt, groupKindOf, listAt, type Manifest, textAt } from '../../base/manifest';
 import type { ClusterModel, Item, UnitModel } from '../model';
@@ -47,11 +48,7 @@ function referencesOf(manifest: Manifest, { settings }: ClusterModel): string[] 
  */
 export function unitsNeededBy(cluster: ClusterModel, start: readonly Item[]): Set<UnitModel> {
   const providers = new Map<string, Item[]>();
-  for (const item of cluster.items) {
-    for (const key of provisionsOf(item.manifest)) {
-      if (!providers.get(key)?.push(item)) providers.set(key, [item]);
-    }
-  }
+  for (const item of cluster.items) for (const key of provisionsOf(item.manifest)) addTo(providers, key, item);
   const own = new Set(start);
   const needed = new Set<UnitModel>();
   const addNeedsOf = (item: Item): void => {

@@ -1,4 +1,5 @@
 // Paths to fields, as users write them: spec.steps[].image, env[name=HELPER].value, data["a.yaml"], spec.images.*
+import { remembering } from '../../base/collections';
 import { isFields } from '../../base/manifest';
 
 export type Step =
@@ -40,9 +41,11 @@ export function formatPath(steps: readonly Step[]): string {
   return steps.map(format).join('').replace(/^\./, '');
 }
 
-export function placesAt(root: unknown, steps: readonly Step[]): Place[] {
+const stepsOf = remembering((path) => parsePath(path)!);
+
+export function placesAt(root: unknown, path: string): Place[] {
   let places: Place[] = [{ holder: {}, key: '', value: root }];
-  for (const step of steps) places = places.flatMap(({ value }) => follow(value, step));
+  for (const step of stepsOf(path)) places = places.flatMap(({ value }) => follow(value, step));
   return places;
 }
 

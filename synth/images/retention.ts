@@ -72,7 +72,9 @@ function linesFor(cluster: ClusterModel, hosts: readonly string[], registry: ICo
     }
   }
   for (const { unit, object, value } of inventory.leftAlone) add(`${cluster.name}/${unit}`, value, object);
-  for (const { image, tag, digest } of releasesOf(cluster.platform, cluster.name)) {
+  // A release that nothing uses today still names its image. One that cannot be read is reported elsewhere.
+  const releases = unlessRefused(() => readReleases(cluster.platform.settings.projectDir, cluster.name));
+  for (const { image, tag, digest } of releases?.values() ?? []) {
     add(cluster.name, `${image}${tag ? `:${tag}` : ''}${digest ? `@${digest}` : ''}`);
   }
 
@@ -113,9 +115,4 @@ function storedLinesFor(cluster: ClusterModel, hosts: readonly string[], home: C
 
 function versionOf({ tag, digest }: ImageReference): string | undefined {
   return digest ? `${tag ?? ''}@${digest}` : tag;
-}
-
-/** A release that nothing uses today still names its image. One that cannot be read is reported elsewhere. */
-function releasesOf({ settings }: PlatformModel, cluster: string): { image: string; tag?: string; digest?: string }[] {
-  return unlessRefused(() => [...readReleases(settings.projectDir, cluster).values()]) ?? [];
 }

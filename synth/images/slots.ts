@@ -3,7 +3,7 @@ import { formatImage, parseImage } from '../../base/image-reference';
 import { type Fields, fieldsAt, groupKindOf, isFields, listAt, type Manifest, textAt } from '../../base/manifest';
 import { containersOf, podSpecOf } from '../../base/pods';
 import { KNOWN_PATHS } from './known';
-import { parsePath, type Place, placesAt, type Step } from './path';
+import { type Place, placesAt } from './path';
 import type { ImagePath } from './settings';
 import { replaceImagesInText } from './text';
 
@@ -22,7 +22,6 @@ export class ImageEditor {
   readonly seen: Seen = new Map();
   /** The user's paths that have led to no image so far. */
   readonly unused: Set<ImagePath>;
-  private readonly parsed = new Map<string, Step[]>();
 
   constructor(private readonly paths: readonly ImagePath[]) {
     this.unused = new Set(paths);
@@ -33,18 +32,13 @@ export class ImageEditor {
     for (const spec of podSpec ? [podSpec] : operatorPodsOf(manifest)) this.editPod(spec, edit);
     const groupKind = groupKindOf(manifest);
     for (const path of Object.hasOwn(KNOWN_PATHS, groupKind) ? KNOWN_PATHS[groupKind]! : []) {
-      for (const place of this.at(manifest, path)) this.editWhole(place, edit);
+      for (const place of placesAt(manifest, path)) this.editWhole(place, edit);
     }
     for (const given of this.paths) {
       if (given.kind !== manifest.kind && given.kind !== groupKind) continue;
       if (given.name !== undefined && given.name !== manifest.metadata.name) continue;
-      for (const place of this.at(manifest, given.path)) if (this.editAny(place, edit)) this.unused.delete(given);
+      for (const place of placesAt(manifest, given.path)) if (this.editAny(place, edit)) this.unused.delete(given);
     }
-  }
-
-  private at(manifest: Manifest, path: string): Place[] {
-    if (!this.parsed.has(path)) this.parsed.set(path, parsePath(path)!);
-    return placesAt(manifest, this.parsed.get(path)!);
   }
 
   private editPod(podSpec: Fields, edit: Edit): void {

@@ -2,7 +2,7 @@
 import { CRD } from '../../base/kinds';
 import { groupKindOf, isFields, type Manifest } from '../../base/manifest';
 import { CHART_PATHS } from './known';
-import { formatPath, parsePath, placesAt, type Step } from './path';
+import { formatPath, placesAt, type Step } from './path';
 import { imageFromParts, type Seen } from './slots';
 import { imagesInText } from './text';
 
@@ -72,6 +72,6 @@ function isNoImage(field: unknown, key: string): boolean {
 export function remoteChartOf(manifest: Manifest): string | undefined {
   const groupKind = groupKindOf(manifest);
   if (!Object.hasOwn(CHART_PATHS, groupKind)) return undefined;
-  const values = CHART_PATHS[groupKind]!.flatMap((path) => placesAt(manifest, parsePath(path)!));
+  const values = CHART_PATHS[groupKind]!.flatMap((path) => placesAt(manifest, path));
   return values.map(({ value }) => value).find((value) => typeof value === 'string');
 }

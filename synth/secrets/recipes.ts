@@ -54,16 +54,10 @@ function needsSealing(cluster: ClusterModel, item: Item, entries: Recipe['entrie
   const isLiteral = (template: Template): boolean =>
     template.every((part) => typeof part === 'string' || 'bytes' in part);
   if (!entries.every(([, template]) => isLiteral(template))) return true;
-  const { name } = item.manifest.metadata;
   if (mayBePlain(item) || entries.every(([, { length }]) => length === 0)) return false;
   if (whole) return !driverOf(cluster.settings.secrets).sealing?.inClear;
-  cluster.findings.push(
-    findingOn(item, {
-      rule: 'plain-secret',
-      cause: `${labelOf(item.manifest)} has only literal data, and would be written in the clear`,
-      fix: `use a Credential's value in it; or, if it holds nothing secret, set allowPlainSecrets: ['${name}']`,
-    }),
-  );
+  const fix = "use a Credential's value in it; or, if it holds nothing secret";
+  reportPlain(cluster, item, 'has only literal data, and would be written in the clear', fix);
   return false;
 }
 
@@ -80,13 +74,14 @@ function reportUnencrypted(cluster: ClusterModel, item: Item): void {
       .map(([key]) => `${field}.${key}`),
   );
   if (clear.length === 0 || mayBePlain(item)) return;
-  cluster.findings.push(
-    findingOn(item, {
-      rule: 'plain-secret',
-      cause: `${labelOf(manifest)} is a SOPS file, but has ${clear.join(', ')} in the clear`,
-      fix: `encrypt the file again with sops; or, if that is no secret, set allowPlainSecrets: ['${manifest.metadata.name}']`,
-    }),
-  );
+  const fix = 'encrypt the file again with sops; or, if that is no secret';
+  reportPlain(cluster, item, `is a SOPS file, but has ${clear.join(', ')} in the clear`, fix);
+}
+
+function reportPlain(cluster: ClusterModel, item: Item, flaw: string, remedy: string): void {
+  const cause = `${labelOf(item.manifest)} ${flaw}`;
+  const fix = `${remedy}, set allowPlainSecrets: ['${item.manifest.metadata.name}']`;
+  cluster.findings.push(findingOn(item, { rule: 'plain-secret', cause, fix }));
 }
 
 function warnImmutable(cluster: ClusterModel, item: Item): void {

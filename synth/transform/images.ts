@@ -1,4 +1,4 @@
-import { SlipwayError } from '../../base/problems';
+import { orRefusal, SlipwayError } from '../../base/problems';
 import { ownMirrorsOf } from '../images/exemptions';
 import { reportEscapes, reportUnpinned, reportUnusedPaths } from '../images/findings';
 import { keepGrownClaims } from '../images/grown-claims';
@@ -55,11 +55,9 @@ function fillingStep(cluster: ClusterModel): ManualStep {
 
 function readRecords(cluster: ClusterModel): Records {
   const { projectDir } = cluster.platform.settings;
-  try {
-    return { releases: readReleases(projectDir, cluster.name), lock: readLock(projectDir) };
-  } catch (error) {
-    if (!(error instanceof SlipwayError)) throw error;
-    cluster.report(cluster.owner, { rule: 'image-record', cause: error.reason, fix: error.fix, source: error.source });
-    return { releases: new Map() };
-  }
+  const records = orRefusal(() => ({ releases: readReleases(projectDir, cluster.name), lock: readLock(projectDir) }));
+  if (!(records instanceof SlipwayError)) return records;
+  const { reason: cause, fix, source } = records;
+  cluster.report(cluster.owner, { rule: 'image-record', cause, fix, source });
+  return { releases: new Map() };
 }

@@ -17,7 +17,7 @@ export function orderUnits(cluster: ClusterModel): void {
   const links = linksOf(cluster);
   dependOnProviders(needs, links);
   assignDepths(cluster);
-  dropEmptyUnits(cluster);
+  cluster.units = cluster.units.filter((unit) => unit.items.length > 0);
   const inside = groupBy(links, ({ users, providers }) => users[0]!.unit === providers[0]!.unit && users[0]!.unit);
   for (const unit of cluster.units) {
     if (runsHooks) replaceBlockedHooks(unit, needs);
@@ -83,10 +83,6 @@ function finish(unit: UnitModel): void {
       for (const before of earlier.dependsOn) unit.dependsOn.add(before);
     }
   }
-}
-
-function dropEmptyUnits(cluster: ClusterModel): void {
-  cluster.units = cluster.units.filter((unit) => unit.items.length > 0);
 }
 
 function reportCycle(cluster: ClusterModel, cycle: readonly UnitModel[]): void {

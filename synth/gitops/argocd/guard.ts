@@ -13,7 +13,7 @@ import { RENDERED_IN_CLUSTER } from '../settings';
 import { tenantName } from '../tenant';
 import { application, argoNamespace, sourceOf, syncPolicy } from './application';
 import { GATE_ANNOTATION } from './health';
-import { notItsOwn } from './hub';
+import { DROP, notItsOwn } from './hub';
 import { jqProgram } from './jq';
 import { SYNC_OPTIONS, WAVE } from './objects';
 
@@ -131,10 +131,7 @@ function unitsWithReleases(cluster: ClusterModel): UnitModel[] {
   return cluster.units.filter((unit) => units.has(unit));
 }
 
-const ONLY_RELEASES = {
-  target: { annotationSelector: `!${GATE_ANNOTATION}` },
-  patch: JSON.stringify({ $patch: 'delete', apiVersion: 'v1', kind: 'Any', metadata: { name: 'any' } }),
-};
+const ONLY_RELEASES = { target: { annotationSelector: `!${GATE_ANNOTATION}` }, patch: DROP };
 
 const STAND_IN = {
   target: { kind: 'Application' },

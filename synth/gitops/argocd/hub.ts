@@ -29,11 +29,12 @@ export function withHub(cluster: ClusterModel, wiring: Wiring, rootOf: (cluster:
   return { children, others: [...others, projectOf(cluster, inHub)], bootstrap: hubAccount(cluster) };
 }
 
+export const DROP = JSON.stringify({ $patch: 'delete', apiVersion: 'v1', kind: 'Any', metadata: { name: 'any' } });
+
 /** Kustomize patches for a guard, which must leave alone a spoke's project, and a spoke's root, which has its own guard. */
 export function notItsOwn(cluster: ClusterModel): Fields[] {
-  const patch = JSON.stringify({ $patch: 'delete', apiVersion: 'v1', kind: 'Any', metadata: { name: 'any' } });
-  if (cluster.settings.spoke) return [{ target: { kind: 'AppProject' }, patch }];
-  return spokesOf(cluster).length > 0 ? [{ target: { labelSelector: HUB_LABEL }, patch }] : [];
+  if (cluster.settings.spoke) return [{ target: { kind: 'AppProject' }, patch: DROP }];
+  return spokesOf(cluster).length > 0 ? [{ target: { labelSelector: HUB_LABEL }, patch: DROP }] : [];
 }
 
 /** Only their settings may be read, since `--cluster` leaves out their objects. */

@@ -1,8 +1,9 @@
 // Where applying the next commit would not be enough to mend a workload, or would harm it.
+import { groupBy } from '../../../base/collections';
 import { groupKindOf, type Fields, fieldsAt, type Manifest, valueAt } from '../../../base/manifest';
 import { shortHash } from '../../../base/names';
 import { toYaml } from '../../../base/yaml/write';
-import type { ClusterModel, UnitModel } from '../../model';
+import type { ClusterModel, Declared, UnitModel } from '../../model';
 import { IGNORED_REPLICAS, INITIAL_FIELDS, type InitialField } from '../settings';
 import { jqProgram } from './jq';
 import { isArgoHook } from './objects';
@@ -28,7 +29,7 @@ export function recoveryOf(cluster: ClusterModel, unit: UnitModel): Recovery {
   const jobs: Manifest[] = [];
   for (const { manifest, owner } of unit.items) {
     if (manifest.kind === 'Job' && groupKindOf(manifest) === 'Job.batch' && !isArgoHook(manifest)) jobs.push(manifest);
-    initial.get(owner)?.forEach((field) => setOnce(cluster, unit, manifest, field, recovery));
+    initial.get(owner)?.forEach(({ value }) => setOnce(cluster, unit, manifest, value, recovery));
   }
   if (jobs.length > 0)
     recovery.rules.push({ group: 'batch', kind: 'Job', jqPathExpressions: [rerunFailed(unit, jobs)] });
@@ -36,20 +37,13 @@ export function recoveryOf(cluster: ClusterModel, unit: UnitModel): Recovery {
   return recovery;
 }
 
-function initialFields(cluster: ClusterModel): Map<unknown, InitialField[]> {
-  const fields = new Map<unknown, InitialField[]>();
-  for (const { owner, value } of cluster.declared(INITIAL_FIELDS))
-    fields.set(owner, [...(fields.get(owner) ?? []), value]);
-  return fields;
+function initialFields(cluster: ClusterModel): Map<unknown, Declared<InitialField>[]> {
+  return groupBy(cluster.declared(INITIAL_FIELDS), ({ owner }) => owner);
 }
 
 function contentOf({ items }: UnitModel): string {
-  return shortHash(
-    items
-      .map(({ manifest }) => toYaml(manifest))
-      .sort()
-      .join(''),
-  );
+  const texts = items.map(({ manifest }) => toYaml(manifest));
+  return shortHash(texts.sort().join(''));
 }
 
 /** A new object gets the value, and a live one keeps its own. */

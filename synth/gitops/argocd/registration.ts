@@ -5,6 +5,7 @@ import type { ClusterModel } from '../../model';
 import { branchOf } from '../branch';
 import type { Step, ToolSteps } from '../driver';
 import { BOOTSTRAP_UNIT, repoPathOf } from '../plan';
+import { linesOf } from '../steps';
 import { tenantName } from '../tenant';
 import { argoNamespace, spokeTarget } from './application';
 import { setupStep } from './setup';
@@ -78,7 +79,6 @@ export function spokeSteps(cluster: ClusterModel, hubName: string): ToolSteps {
   };
 }
 
-function inHub({ commands = [], ...step }: Step): Step {
-  const lines = commands.map((command) => (typeof command === 'string' ? command : shellLine(command)));
-  return { ...step, commands: lines.map((line) => line.replace(/(?<=^|[|&!(] ?)kubectl(?= )/g, () => IN_HUB)) };
+function inHub(step: Step): Step {
+  return { ...step, commands: linesOf(step).map((line) => line.replace(/(?<=^|[|&!(] ?)kubectl(?= )/g, () => IN_HUB)) };
 }

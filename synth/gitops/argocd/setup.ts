@@ -6,6 +6,7 @@ import type { Step } from '../driver';
 import { BOOTSTRAP_UNIT, repoPathOf } from '../plan';
 import type { GitOpsSettings, ResourceExclusion } from '../settings';
 import type { SpokeSettings } from '../spoke';
+import { jsonPathQuery, patchCommand } from '../steps';
 import { argoNamespace } from './application';
 
 const CONFIG_PATCH = `${BOOTSTRAP_UNIT}/argocd-cm.patch.json`;
@@ -114,7 +115,7 @@ export function setupStep(cluster: ClusterModel): Step {
   const resource = operatorResourceOf(cluster.settings);
   const target = resource ? ['argocds.argoproj.io', resource] : ['configmap', 'argocd-cm'];
   const file = repoPathOf(cluster, resource ? OPERATOR_PATCH : CONFIG_PATCH);
-  const patch = shellLine(['kubectl', 'patch', ...target, '-n', namespace, '--type', 'merge', '--patch-file', file]);
+  const patch = patchCommand([...target, '-n', namespace], file);
   const title = 'Teach Argo CD when a unit is ready';
   const place = resource
     ? "the ArgoCD resource's `extraConfig`, from which its operator makes `argocd-cm`"
@@ -122,17 +123,8 @@ export function setupStep(cluster: ClusterModel): Step {
   const text = `Without this, units do not wait for each other. It keeps the other keys of ${place}. Run it again whenever the file changes.`;
   const lifted = cluster.once(liftedKinds).map(inlineCode).join(' and ');
   if (!lifted) return { title, text, commands: [patch] };
-  const read = [
-    'kubectl',
-    'get',
-    'configmap',
-    'argocd-cm',
-    '-n',
-    namespace,
-    '-o',
-    String.raw`jsonpath={.data.resource\.exclusions}`,
-  ];
-  const foreign = `${shellLine(read)} | sed 's/#.*//' | grep -oE '[A-Za-z][A-Za-z0-9_.-]*' | ${shellLine(['grep', '-vxFf', repoPathOf(cluster, KNOWN_WORDS)])}`;
+  const read = jsonPathQuery(['configmap', 'argocd-cm', '-n', namespace], String.raw`{.data.resource\.exclusions}`);
+  const foreign = `${read} | sed 's/#.*//' | grep -oE '[A-Za-z][A-Za-z0-9_.-]*' | ${shellLine(['grep', '-vxFf', repoPathOf(cluster, KNOWN_WORDS)])}`;
   const more = `It also replaces \`resource.exclusions\`, since Argo CD would otherwise apply no ${lifted}. If it prints kinds or groups and stops, this Argo CD has exclusions of its own: list them in \`gitopsOptions.exclusions\`.`;
   return { title, text: `${text}\n\n${more}`, commands: [`! ${foreign} && ${patch}`] };
 }

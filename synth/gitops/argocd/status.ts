@@ -1,6 +1,6 @@
 // What Argo CD says about an Application.
 import { type Fields, listAt, type Manifest, textAt, valueAt } from '../../../base/manifest';
-import { failed, progressing, READY } from '../../readiness/health';
+import { conditionOf, failed, progressing, READY } from '../../readiness/health';
 import type { Reporter, Verdict } from '../driver';
 
 /** The first tries may fail while a CRD or a webhook comes up. */
@@ -20,7 +20,7 @@ export const argoReporter: Reporter = {
   sourceFailure: errorOf,
   pauseOf,
   obstacleToRemoval(live) {
-    const refusal = listAt(live, 'status', 'conditions').find(({ type }) => type === 'DeletionError');
+    const refusal = conditionOf(live, 'DeletionError');
     const sync = live.operation && `a sync is still running: ${textAt(live, 'status', 'operationState', 'message')}`;
     const left = listAt(live, 'status', 'resources').slice(0, 3).map(labelOf).join(', ');
     return textAt(refusal, 'message') ?? (typeof sync === 'string' ? sync : left && `it had ${left}`);
@@ -31,7 +31,7 @@ function read(live: Manifest, _source: unknown, isBehind: (revision?: string) =>
   const error = errorOf(live);
   if (error) return { ...failed(error), isFinal: true };
   // Argo CD leaves such an object out, and calls the rest Synced.
-  const excluded = listAt(live, 'status', 'conditions').find(({ type }) => type === 'ExcludedResourceWarning');
+  const excluded = conditionOf(live, 'ExcludedResourceWarning');
   if (excluded) return { ...failed(`${textAt(excluded, 'message')}; ${LIFT_EXCLUSION}`), isFinal: true };
   const sync = textAt(live, 'status', 'sync', 'status') ?? 'Unknown';
   const health = textAt(live, 'status', 'health', 'status') ?? 'Unknown';

@@ -4,7 +4,7 @@ import { branchOf } from '../branch';
 import type { Step, ToolSteps } from '../driver';
 import { GITOPS_UNIT, repoPathOf, rootName } from '../plan';
 import { isSshUrl, sshServerOf } from '../repository';
-import { connect, REPO_ACCESS, REPO_SECRET, WITH_KEY, WITH_TOKEN } from '../steps';
+import { connect, jsonPathQuery, patchCommand, REPO_ACCESS, REPO_SECRET, WITH_KEY, WITH_TOKEN } from '../steps';
 import { tenantName } from '../tenant';
 import { argoNamespace } from './application';
 import { rightsSteps, setupStep } from './setup';
@@ -57,27 +57,9 @@ function hostKeySteps(repo: string, namespace: string): Step[] {
   const { host, port } = sshServerOf(repo);
   if (KNOWN_SERVERS.has(`${host.toLowerCase()}:${port}`)) return [];
   const configMap = ['configmap', 'argocd-ssh-known-hosts-cm'];
-  const read = shellLine(['kubectl', 'get', ...configMap, '-n', namespace, '-o', 'jsonpath={.data.ssh_known_hosts}']);
-  const joined = shellLine([
-    'kubectl',
-    'create',
-    ...configMap,
-    '--from-file=ssh_known_hosts=host-keys',
-    '--dry-run=client',
-    '-o',
-    'json',
-  ]);
-  const patch = shellLine([
-    'kubectl',
-    'patch',
-    ...configMap,
-    '-n',
-    namespace,
-    '--type',
-    'merge',
-    '--patch-file',
-    '/dev/stdin',
-  ]);
+  const target = [...configMap, '-n', namespace];
+  const read = jsonPathQuery(target, '{.data.ssh_known_hosts}');
+  const create = shellLine(['kubectl', 'create', ...configMap, '--from-file=ssh_known_hosts=host-keys']);
   return [
     {
       title: "Fetch the Git server's host keys",
@@ -90,7 +72,7 @@ function hostKeySteps(repo: string, namespace: string): Step[] {
     {
       title: 'Let Argo CD trust them',
       text: 'It keeps the hosts that Argo CD knows already, and takes up to two minutes to reach its pods.',
-      commands: [`${read} >> host-keys && ${joined} | ${patch}`],
+      commands: [`${read} >> host-keys && ${create} --dry-run=client -o json | ${patchCommand(target, '/dev/stdin')}`],
     },
   ];
 }

@@ -46,12 +46,9 @@ function childOf(cluster: ClusterModel, unit: UnitModel, awaited: boolean, ignor
     ...rules,
   ];
   // No ApplyOutOfSyncOnly here: with it, a retry would pass over a job that failed.
-  const options = [
-    ...(ignores.length > 0 ? ['RespectIgnoreDifferences=true'] : []),
-    ...(unit.items.every(({ manifest }) => isBuiltInGroup(groupOf(manifest)))
-      ? []
-      : ['SkipDryRunOnMissingResource=true']),
-  ];
+  const options = ignores.length > 0 ? ['RespectIgnoreDifferences=true'] : [];
+  if (unit.items.some(({ manifest }) => !isBuiltInGroup(groupOf(manifest))))
+    options.push('SkipDryRunOnMissingResource=true');
   const manifest = application(cluster.settings, syncName(cluster, unit), unit.namespace, {
     source: {
       ...sourceOf(cluster, unit.name),
