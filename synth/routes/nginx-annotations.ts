@@ -1,5 +1,5 @@
 // What the ingress-nginx annotations of an Ingress ask for, in terms that hold for every controller.
-import { type Fields, isFields, listAt, type Manifest, textAt } from '../../base/manifest';
+import { type Fields, listAt, type Manifest, textAt } from '../../base/manifest';
 import { annotationOf, wordsOf } from './entries';
 import { asPrefix, readPattern } from './paths';
 import { asRange, isRange } from './ranges';
@@ -135,73 +135,4 @@ export function plainPathOf({ patterns }: NginxSettings, fields: Fields): PlainP
   const [, start] = new RegExp(`^([^$]*?)${groups === 2 ? '(?:/\\$2|\\$1\\$2)' : '/\\$1'}$`).exec(target) ?? [];
   const keepsRest = /(\/\??|\(\/\|\$\))\(\.\*\)\$?$/.test(text);
   return keepsRest && start !== undefined ? { ...plain, rewrite: start || '/' } : undefined;
-}
-
-/** The options of a Route, as plain data. */
-export interface RouteOptions {
-  readonly allowFrom?: readonly string[];
-  readonly auth?: {
-    readonly service: string;
-    readonly namespace: string;
-    readonly port: number;
-    readonly path: string;
-    readonly responseHeaders?: readonly string[];
-  };
-  readonly maxBodySize?: string;
-  /** For `timeout`. */
-  readonly timeoutSeconds?: number;
-  readonly protocol?: 'grpc';
-  /** For `tls.redirect`. */
-  readonly redirect: boolean;
-  /** By each entry of `spec.rules[].http.paths`. */
-  readonly paths: ReadonlyMap<Fields, PlainPath>;
-  /** The ingress-nginx annotations that these options do not stand for. A Route is no equal while there is one. */
-  readonly unread: readonly { readonly key: string; readonly isGuard: boolean }[];
-}
-
-/** Reads an Ingress's ingress-nginx annotations into the options of a Route that does the same. */
-export function routeOptionsOf(ingress: Manifest): RouteOptions {
-  const settings = readNginxSettings(ingress);
-  const { allowFrom, maxBodyBytes: bytes, timeoutSeconds, protocol, httpsRedirect = false } = settings;
-  const [, service, namespace, port = 80, path = '/'] =
-    /^http:\/\/([\w-]+)\.([\w-]+)\.svc(?:\.cluster\.local)?(?::(\d+))?(\/[\w./~-]*)?$/.exec(settings.auth?.url ?? '') ??
-    [];
-  const responseHeaders = settings.auth?.responseHeaders.length ? settings.auth.responseHeaders : undefined;
-  const auth = service && namespace ? { service, namespace, port: Number(port), path, responseHeaders } : undefined;
-  const all = listAt(ingress, 'spec', 'rules').flatMap((rule) => listAt(rule, 'http', 'paths'));
-  const paths = new Map<Fields, PlainPath>();
-  for (const fields of all) {
-    const plain = plainPathOf(settings, fields);
-    if (plain) paths.set(fields, plain);
-  }
-  const met: Partial<Record<Setting, unknown>> = {
-    allowFrom,
-    auth,
-    timeoutSeconds,
-    maxBodyBytes: bytes,
-    httpsRedirect: true,
-    patterns: settings.patterns && paths.size === all.length,
-    protocol: protocol === 'HTTP' || protocol === 'GRPC',
-  };
-  const read = Object.entries(met).flatMap(([setting, value]) => (value ? keysOf(setting as Setting) : []));
-  const unread = Object.keys(isFields(ingress.metadata.annotations) ? ingress.metadata.annotations : {})
-    .filter((key) => key.startsWith(NGINX_PREFIX) && !read.includes(key))
-    .map((key) => ({ key, isGuard: isNginxGuard(key.slice(NGINX_PREFIX.length), annotationOf(ingress, key)) }));
-  const maxBodySize = bytes === undefined ? undefined : sizeOf(bytes);
-  return {
-    allowFrom,
-    auth,
-    maxBodySize,
-    timeoutSeconds,
-    protocol: protocol === 'GRPC' ? 'grpc' : undefined,
-    redirect: httpsRedirect,
-    paths,
-    unread,
-  };
-}
-
-function sizeOf(bytes: number): string {
-  if (bytes === Infinity) return 'unlimited';
-  const power = [3, 2, 1].find((each) => bytes % 1024 ** each === 0) ?? 0;
-  return `${bytes / 1024 ** power}${['', 'Ki', 'Mi', 'Gi'][power]}`;
 }

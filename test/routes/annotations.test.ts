@@ -3,7 +3,7 @@ import { Unit } from 'cdk8s-slipway';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { exposedHosts } from '#lib/synth/routes/index';
-import { routeOptionsOf } from '#lib/synth/routes/nginx-annotations';
+import { plainPathOf, readNginxSettings } from '#lib/synth/routes/nginx-annotations';
 import { patternOf, readPattern } from '#lib/synth/routes/paths';
 import { only } from '../support/render';
 import { all, forNginx, ingress, NGINX, object } from './imported';
@@ -259,25 +259,21 @@ describe('other annotations', () => {
   });
 });
 
-describe("as a Route's options", () => {
-  const read = (settings: Record<string, string>, paths?: string[]) =>
-    routeOptionsOf(ingress(site('traefik').unit, 'chart', forNginx(settings), { paths, tls: TLS }).toJson());
+describe('as settings for any controller', () => {
+  const read = (settings: Record<string, string>) =>
+    readNginxSettings(ingress(site('traefik').unit, 'chart', forNginx(settings), { tls: TLS }).toJson());
 
   test('the common annotations are all read', () => {
     expect(
       read({ ...ALLOW, ...AUTH, 'proxy-body-size': '50m', 'proxy-read-timeout': '600', 'backend-protocol': 'GRPC' }),
     ).toMatchObject({
       allowFrom: ['192.0.2.0/24', '198.51.100.7/32'],
-      auth: { service: 'green', namespace: 'shop', port: 80, path: '/check', responseHeaders: ['X-User'] },
-      maxBodySize: '50Mi',
+      auth: { url: AUTH['auth-url'], responseHeaders: ['X-User'] },
+      maxBodyBytes: 50 * 2 ** 20,
       timeoutSeconds: 600,
-      protocol: 'grpc',
-      redirect: true,
-      unread: [],
+      protocol: 'GRPC',
+      httpsRedirect: true,
     });
-    expect(
-      read({ 'auth-url': 'https://auth.example.com/', 'enable-cors': 'true' }).unread.map(({ isGuard }) => isGuard),
-    ).toEqual([true, false]);
   });
 
   test.each([
@@ -290,8 +286,7 @@ describe("as a Route's options", () => {
     ['/app(/|$)(.*)', '/$1', undefined],
     ['/(a|b)/(.*)', '/$2', undefined],
   ])('%s to %s is %j', (path, target, expected) => {
-    const { paths, unread } = read({ 'rewrite-target': target }, [path]);
-    expect([[...paths.values()][0], unread.length]).toEqual([expected, expected ? 0 : 1]);
+    expect(plainPathOf(read({ 'rewrite-target': target }), { path })).toEqual(expected);
   });
 });
 
