@@ -12,12 +12,8 @@ export type GitOpsTool = keyof typeof DRIVERS;
 export const GITOPS_TOOLS = Object.keys(DRIVERS) as GitOpsTool[];
 export const CONTROLLERS: readonly Controller[] = Object.values(DRIVERS).flatMap(({ controller }) => controller ?? []);
 
-export function toolOf({ gitops = 'none' }: GitOpsSettings = {}): GitOpsTool {
-  return gitops;
-}
-
 export function gitOpsDriver(settings?: GitOpsSettings): GitOpsDriver {
-  return DRIVERS[toolOf(settings)];
+  return DRIVERS[settings?.gitops ?? 'none'];
 }
 
 export function toolNamespaceOf(settings: GitOpsSettings): string | undefined {
