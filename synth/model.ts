@@ -157,6 +157,10 @@ export class ClusterModel {
     this.findings.push({ ...fault, at });
   }
 
+  reportOn(item: Item, fault: Fault): void {
+    this.findings.push(findingOn(item, fault));
+  }
+
   addUnit(name: string, owner: IConstruct, namespace?: string, sync: SyncOptions = {}): UnitModel {
     const unit: UnitModel = { name, owner, namespace, sync, items: [], dependsOn: new Set(), stages: [], depth: 0 };
     this.units.push(unit);

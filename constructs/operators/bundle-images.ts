@@ -11,7 +11,7 @@ import {
 import { LEFT_ALONE } from '../../synth/images/inventory';
 import { mirrorHosts } from '../../synth/images/mirror';
 import type { Packed } from '../../synth/images/packed';
-import { addItem, type ClusterModel, findingOn, type Item } from '../../synth/model';
+import { addItem, type ClusterModel, type Item } from '../../synth/model';
 import { OLM_API } from './olm';
 import { type Part, toParts } from './parts';
 
@@ -93,12 +93,10 @@ function replaceParts({ manifest, unit }: Item, parts: readonly Part[], nameOfPa
 
 function warnOfBundleImages(cluster: ClusterModel, server: Item, bundles: readonly CatalogDocument[]): void {
   if (bundles.length === 0 || mirrorHosts(cluster.settings).size === 0) return;
-  cluster.findings.push(
-    findingOn(server, {
-      rule: LEFT_ALONE,
-      severity: 'warning',
-      cause: `the manifests of ${bundles.map(nameOf).join(', ')} lie in a bundle image, so the operator's pods name their images as written`,
-      fix: "serve the bundle from its files, or have the nodes map its relatedImages to the mirror, where 'slipway images mirror' puts them",
-    }),
-  );
+  cluster.reportOn(server, {
+    rule: LEFT_ALONE,
+    severity: 'warning',
+    cause: `the manifests of ${bundles.map(nameOf).join(', ')} lie in a bundle image, so the operator's pods name their images as written`,
+    fix: "serve the bundle from its files, or have the nodes map its relatedImages to the mirror, where 'slipway images mirror' puts them",
+  });
 }

@@ -1,7 +1,7 @@
 // Annotations that tell the GitOps tools how to apply, replace and delete single objects.
 import { CRD } from '../../base/kinds';
 import { fieldsAt, groupKindOf, labelOf } from '../../base/manifest';
-import { type ClusterModel, findingOn, type Item } from '../model';
+import type { ClusterModel, Item } from '../model';
 import { HOOK, isArgoHook } from './argocd/objects';
 import { CONTROLLERS, gitOpsDriver } from './drivers';
 
@@ -26,7 +26,9 @@ export function annotateLifecycle(cluster: ClusterModel): void {
 function refuseDeleteHook(cluster: ClusterModel, item: Item): void {
   if (!/(Pre|Post)Delete/.test(item.manifest.metadata.annotations?.[HOOK] ?? '')) return;
   const cause = `${labelOf(item.manifest)} is a delete hook, which cannot run when a unit is removed`;
-  cluster.findings.push(
-    findingOn(item, { rule: 'delete-hook', cause, fix: 'leave it out, and run it by hand before you remove the unit' }),
-  );
+  cluster.reportOn(item, {
+    rule: 'delete-hook',
+    cause,
+    fix: 'leave it out, and run it by hand before you remove the unit',
+  });
 }

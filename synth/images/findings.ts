@@ -2,7 +2,7 @@
 import { parseImage } from '../../base/image-reference';
 import { labelOf } from '../../base/manifest';
 import { countOf } from '../../base/problems';
-import { type ClusterModel, findingOn } from '../model';
+import type { ClusterModel } from '../model';
 import type { Exemptions } from './exemptions';
 import { type ImageUse, LEFT_ALONE } from './inventory';
 import { nameInMirror } from './mirror';
@@ -18,7 +18,7 @@ export function reportEscapes(cluster: ClusterModel, rewrite: ImageRewrite, exem
   for (const item of cluster.items) {
     if (exemptions.ofObject(item)) continue;
     const warn = (cause: string, fix: string): void =>
-      void cluster.findings.push(findingOn(item, { rule: LEFT_ALONE, severity: 'warning', cause, fix }));
+      void cluster.reportOn(item, { rule: LEFT_ALONE, severity: 'warning', cause, fix });
     for (const { object, kind, path, value } of rewrite.leftAloneIn(item).filter((stray) => escapes(stray.value))) {
       warn(
         `${object} has '${value}' at ${path}, which looks like an image and is not mirrored`,
@@ -35,14 +35,12 @@ export function reportEscapes(cluster: ClusterModel, rewrite: ImageRewrite, exem
   for (const { item, image } of rewrite.invalid) {
     const isTooLong = parseImage(image) !== undefined;
     const flaw = isTooLong ? 'its name in the mirror would be over 255 characters' : 'it is not a valid reference';
-    cluster.findings.push(
-      findingOn(item, {
-        rule: LEFT_ALONE,
-        severity: isTooLong ? 'error' : 'warning',
-        cause: `an image of ${labelOf(item.manifest)} is not mirrored: ${flaw}`,
-        fix: isTooLong ? 'give it a shorter place with imageOptions.mirrors' : 'write it as [host/]name[:tag][@digest]',
-      }),
-    );
+    cluster.reportOn(item, {
+      rule: LEFT_ALONE,
+      severity: isTooLong ? 'error' : 'warning',
+      cause: `an image of ${labelOf(item.manifest)} is not mirrored: ${flaw}`,
+      fix: isTooLong ? 'give it a shorter place with imageOptions.mirrors' : 'write it as [host/]name[:tag][@digest]',
+    });
   }
 }
 

@@ -3,7 +3,7 @@ import { groupBy } from '../../base/collections';
 import { cyclesOf } from '../../base/graph';
 import { runsOnce } from '../../base/hooks';
 import { labelOf } from '../../base/manifest';
-import { type ClusterModel, findingOn, type Item, originalOf, type Stage, type UnitModel } from '../model';
+import { type ClusterModel, type Item, originalOf, type Stage, type UnitModel } from '../model';
 import { type Link, linksByUser, runs } from './links';
 import type { Needs } from './need';
 import { isCustom } from './references';
@@ -26,13 +26,11 @@ export function stagesOf(cluster: ClusterModel, unit: UnitModel, needs: Needs, l
   if (!layout.isEndless) return layout.stages();
   const cycle = layout.cycle();
   const labels = cycle.slice(0, MOST_NAMED).map((item) => labelOf(originalOf(item)));
-  cluster.findings.push(
-    findingOn(cycle[0]!, {
-      rule: 'dependency-cycle',
-      cause: `objects wait for each other: ${labels.join(', ')}${cycle.length > MOST_NAMED ? ', ...' : ''}`,
-      fix: 'remove one dependsOn or reference among them. A job waits until all that its construct depends on is ready',
-    }),
-  );
+  cluster.reportOn(cycle[0]!, {
+    rule: 'dependency-cycle',
+    cause: `objects wait for each other: ${labels.join(', ')}${cycle.length > MOST_NAMED ? ', ...' : ''}`,
+    fix: 'remove one dependsOn or reference among them. A job waits until all that its construct depends on is ready',
+  });
   return [{ suffix: '', owner: '', items }];
 }
 

@@ -4,7 +4,7 @@ import { annotate, labelOf, type Manifest } from '../../base/manifest';
 import { podSpecOf } from '../../base/pods';
 import { HOOK, isArgoHook, WAVE } from '../gitops/argocd/objects';
 import { gitOpsDriver } from '../gitops/drivers';
-import { type ClusterModel, findingOn, type Item, originalOf, type UnitModel } from '../model';
+import { type ClusterModel, type Item, originalOf, type UnitModel } from '../model';
 import { awaitsFirstPod } from '../readiness/waits';
 import type { Needs } from './need';
 import { isCustom, startsPods } from './references';
@@ -28,7 +28,7 @@ export function replaceArgoHooks(cluster: ClusterModel): void {
       if (syncPhaseOf(item.manifest) !== undefined) return turnIntoPhase(item);
       const cause = `${labelOf(item.manifest)} is left out: it is an Argo CD hook for ${types.join(' and ')}, and here it would be applied at once`;
       const fix = 'drop it with exclude, or remove the annotation if it is to be applied';
-      cluster.findings.push(findingOn(item, { rule: 'skipped-hook', severity: 'note', cause, fix }));
+      cluster.reportOn(item, { rule: 'skipped-hook', severity: 'note', cause, fix });
       return false;
     });
   }

@@ -4,7 +4,7 @@ import { isBuiltInGroup } from '../../base/kinds';
 import { type Fields, fieldsAt, groupKindOf, groupOf, labelOf, type Manifest, textAt } from '../../base/manifest';
 import type { Fault } from '../../base/problems';
 import { getState } from '../../tree/state';
-import { addItem, type ClusterModel, findingOn, type Item, type ManualStep, MANUAL_STEPS } from '../model';
+import { addItem, type ClusterModel, type Item, type ManualStep, MANUAL_STEPS } from '../model';
 import type { Driver } from './driver';
 import { classOf, type Entry, type Filter, type Reading, type ServicePort, type Serving } from './entries';
 import { Hosts } from './hosts';
@@ -156,7 +156,7 @@ export class FinalRoutes {
   }
 
   report(item: Item, fault: Fault): void {
-    this.cluster.findings.push(findingOn(item, fault));
+    this.cluster.reportOn(item, fault);
   }
 
   step(step: ManualStep): void {

@@ -2,7 +2,7 @@
 import { labelOf } from '../../base/manifest';
 import { type Fault, orRefusal, SlipwayError } from '../../base/problems';
 import { topic } from '../../tree/topics';
-import { type ClusterModel, findingOn, type Item } from '../model';
+import type { ClusterModel, Item } from '../model';
 import type { RemoteKey, ValueSpec } from './declarations';
 import type { Ring } from './rings';
 import type { SecretsBackend } from './settings';
@@ -59,5 +59,5 @@ export function forSecret<T>(cluster: ClusterModel, item: Item, rule: string, wo
   const outcome = orRefusal(work);
   if (!(outcome instanceof SlipwayError)) return outcome;
   const cause = [labelOf(item.manifest), outcome.source ?? [], outcome.reason].flat().join(': ');
-  return void cluster.findings.push(findingOn(item, { rule, cause, fix: outcome.fix }));
+  return void cluster.reportOn(item, { rule, cause, fix: outcome.fix });
 }

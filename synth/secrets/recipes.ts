@@ -3,7 +3,7 @@ import type { IConstruct } from 'constructs';
 import { fieldsAt, isFields, labelOf, type Manifest } from '../../base/manifest';
 import { compareText } from '../../base/names';
 import { SlipwayError } from '../../base/problems';
-import { type ClusterModel, FILES, findingOn, type Item, MANUAL_STEPS } from '../model';
+import { type ClusterModel, FILES, type Item, MANUAL_STEPS } from '../model';
 import { SEALED_WHOLE } from './declarations';
 import { DEFAULT_BACKEND, driverOf } from './drivers';
 import { formPath } from './forms';
@@ -81,13 +81,13 @@ function reportUnencrypted(cluster: ClusterModel, item: Item): void {
 function reportPlain(cluster: ClusterModel, item: Item, flaw: string, remedy: string): void {
   const cause = `${labelOf(item.manifest)} ${flaw}`;
   const fix = `${remedy}, set allowPlainSecrets: ['${item.manifest.metadata.name}']`;
-  cluster.findings.push(findingOn(item, { rule: 'plain-secret', cause, fix }));
+  cluster.reportOn(item, { rule: 'plain-secret', cause, fix });
 }
 
 function warnImmutable(cluster: ClusterModel, item: Item): void {
   const cause = `${labelOf(item.manifest)} is immutable, so a rotated value would never reach the cluster`;
   const fix = 'remove immutable, or rename the Secret whenever a value in it changes';
-  cluster.findings.push(findingOn(item, { rule: 'immutable-secret', severity: 'warning', cause, fix }));
+  cluster.reportOn(item, { rule: 'immutable-secret', severity: 'warning', cause, fix });
 }
 
 /** As in Kubernetes, `stringData` wins over `data`. */

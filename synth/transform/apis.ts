@@ -1,6 +1,6 @@
 import { isBuiltInGroup, kindDefinedBy } from '../../base/kinds';
 import { groupOf, labelOf } from '../../base/manifest';
-import { type ClusterModel, findingOn, type Item, PROVIDED_APIS } from '../model';
+import { type ClusterModel, type Item, PROVIDED_APIS } from '../model';
 
 /** Learns which APIs the cluster will serve, drops optional objects that it will not, and refuses the others. */
 export function resolveApis(cluster: ClusterModel): void {
@@ -13,14 +13,12 @@ function stays(cluster: ClusterModel, item: Item): boolean {
   const { manifest, traits } = item;
   if (isBuiltInGroup(groupOf(manifest)) || cluster.apis.has(manifest.apiVersion)) return true;
   const lack = `the cluster is not known to serve ${manifest.apiVersion}`;
-  cluster.findings.push(
-    findingOn(item, {
-      rule: traits.optional ? 'optional-api' : 'missing-api',
-      // An imported operator may install its CRDs when it starts.
-      severity: traits.optional ? 'note' : traits.imported ? 'warning' : 'error',
-      cause: `${labelOf(manifest)} ${traits.optional ? 'is left out' : 'cannot be applied'}: ${lack}`,
-      fix: `add '${manifest.apiVersion}' to the Cluster's apis if it is installed, or add its CRD to the cluster`,
-    }),
-  );
+  cluster.reportOn(item, {
+    rule: traits.optional ? 'optional-api' : 'missing-api',
+    // An imported operator may install its CRDs when it starts.
+    severity: traits.optional ? 'note' : traits.imported ? 'warning' : 'error',
+    cause: `${labelOf(manifest)} ${traits.optional ? 'is left out' : 'cannot be applied'}: ${lack}`,
+    fix: `add '${manifest.apiVersion}' to the Cluster's apis if it is installed, or add its CRD to the cluster`,
+  });
   return !traits.optional;
 }

@@ -6,7 +6,7 @@ import { inlineCode } from '../../base/text';
 import { EXISTING } from '../check/settings';
 import { unpackedIn } from '../images/packed';
 import { operatorPodsOf } from '../images/slots';
-import { addItem, type ClusterModel, findingOn, type Item, MANUAL_STEPS, type UnitModel } from '../model';
+import { addItem, type ClusterModel, type Item, MANUAL_STEPS, type UnitModel } from '../model';
 import { patchGenerated } from '../patch/apply';
 import { type KnownRegistry, registriesOf, registryFinder } from '../registry/directory';
 import { addNodeFiles } from '../registry/node-files';
@@ -31,7 +31,7 @@ export function addPullSecrets(cluster: ClusterModel): void {
       if (!registry) continue;
       const fault = faultOfPull(cluster, item, image, matches);
       if (fault) {
-        cluster.findings.push(findingOn(item, fault));
+        cluster.reportOn(item, fault);
       } else {
         secrets.give(item, spec, registry);
         used.add(registry);

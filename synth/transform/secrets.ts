@@ -1,6 +1,6 @@
 import { EXISTING } from '../check/settings';
 import { branchOf } from '../gitops/branch';
-import { type ClusterModel, findingOn, MANUAL_STEPS } from '../model';
+import { type ClusterModel, MANUAL_STEPS } from '../model';
 import { Catalog } from '../secrets/catalog';
 import { annotateConsumers, isVariable, variablesOf } from '../secrets/consumers';
 import { VALUES } from '../secrets/declarations';
@@ -61,7 +61,7 @@ function hasKnownValues(cluster: ClusterModel, catalog: Catalog, { item, recipe 
   if (!unknown) return true;
   const cause = `${recipe.label} refers to ${unknown.value}, which this Platform does not declare`;
   const fix = 'use a Credential under one of its Clusters';
-  cluster.findings.push(findingOn(item, { rule: 'unresolved-reference', cause, fix }));
+  cluster.reportOn(item, { rule: 'unresolved-reference', cause, fix });
   return false;
 }
 

@@ -18,14 +18,12 @@ export function warnOfFixedIds(cluster: ClusterModel, item: Item): void {
     });
   const ids = new Set([spec, ...containersOf(spec)].flatMap(idsIn));
   if (ids.size === 0) return;
-  cluster.findings.push(
-    findingOn(item, {
-      rule: 'fixed-ids',
-      severity: 'warning',
-      cause: `${labelOf(item.manifest)} has ${[...ids].join(', ')}, but this cluster assigns ids and may refuse its pods`,
-      fix: "remove the ids, through the chart's values or a patch, or grant its service account an SCC that allows them",
-    }),
-  );
+  cluster.reportOn(item, {
+    rule: 'fixed-ids',
+    severity: 'warning',
+    cause: `${labelOf(item.manifest)} has ${[...ids].join(', ')}, but this cluster assigns ids and may refuse its pods`,
+    fix: "remove the ids, through the chart's values or a patch, or grant its service account an SCC that allows them",
+  });
 }
 
 export function checkExclusiveClaims(cluster: ClusterModel, item: Item, claimOf: Lookup): void {
@@ -46,14 +44,12 @@ export function checkExclusiveClaims(cluster: ClusterModel, item: Item, claimOf:
     });
     cluster.findings.push(silenceable(finding));
   } else if (groupKind === 'Deployment.apps' && keepsOldPod(manifest)) {
-    cluster.findings.push(
-      findingOn(item, {
-        rule: 'rolling-exclusive-claim',
-        severity: 'warning',
-        cause: `an update of ${labelOf(manifest)} can hang: the old pod keeps ${subject}, until the new one is ready`,
-        fix: "set its strategy's type to Recreate",
-      }),
-    );
+    cluster.reportOn(item, {
+      rule: 'rolling-exclusive-claim',
+      severity: 'warning',
+      cause: `an update of ${labelOf(manifest)} can hang: the old pod keeps ${subject}, until the new one is ready`,
+      fix: "set its strategy's type to Recreate",
+    });
   }
 }
 

@@ -6,7 +6,7 @@ import { compareText } from '../../base/names';
 import { podTemplateOf } from '../../base/pods';
 import { pathOf } from '../../tree/paths';
 import { topic } from '../../tree/topics';
-import { type ClusterModel, findingOn, type Item } from '../model';
+import type { ClusterModel, Item } from '../model';
 import { exposedPorts } from '../routes';
 import { lookupOf } from './lookup';
 import { mentionFinder } from './mentions';
@@ -89,7 +89,7 @@ function admit(cluster: ClusterModel, guard: Guard, client: Item): void {
   if (!labels || Object.keys(labels).length === 0) {
     const cause = `${labelOf(manifest)} refers to ${pathOf(guard.workload)}, whose NetworkPolicy cannot select pods with no label`;
     const fix = 'give its pod template a label';
-    cluster.findings.push(findingOn(client, { rule: 'unlabelled-client', severity: 'warning', cause, fix }));
+    cluster.reportOn(client, { rule: 'unlabelled-client', severity: 'warning', cause, fix });
     return;
   }
   const { namespace = '' } = manifest.metadata;

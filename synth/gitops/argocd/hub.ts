@@ -2,7 +2,7 @@
 // to the hub. So a spoke keeps its branch, its waves and its guard, and holds up no other cluster.
 import { type Fields, groupKindOf, type Manifest, textAt } from '../../../base/manifest';
 import { toYaml } from '../../../base/yaml/write';
-import { type ClusterModel, FILES, findingOn, type UnitModel } from '../../model';
+import { type ClusterModel, FILES, type UnitModel } from '../../model';
 import type { Wiring } from '../driver';
 import { BOOTSTRAP_UNIT, CLUSTER_LABEL } from '../plan';
 import { RENDERED_IN_CLUSTER } from '../settings';
@@ -55,7 +55,7 @@ function unitsOfReleases(cluster: ClusterModel): Set<UnitModel> {
     if (own.length === unit.items.length) continue;
     const cause = `it is applied to the hub, and the other objects of the unit ${unit.name} to ${cluster.name}`;
     const fix = 'put the HelmRelease directly under the Cluster, and order it with dependsOn';
-    cluster.findings.push(findingOn(own[0]!, { rule: 'misplaced-construct', cause, fix }));
+    cluster.reportOn(own[0]!, { rule: 'misplaced-construct', cause, fix });
   }
   return units;
 }

@@ -2,7 +2,7 @@ import { type Manifest, valueAt } from '../../../../base/manifest';
 import { SlipwayError } from '../../../../base/problems';
 import * as is from '../../../../tree/props';
 import { gitOpsDriver } from '../../../gitops/drivers';
-import { type ClusterModel, findingOn, MANUAL_STEPS, type ManualStep } from '../../../model';
+import { type ClusterModel, MANUAL_STEPS, type ManualStep } from '../../../model';
 import type { Form } from '../../forms';
 import { NO_RECIPIENTS } from '../../inventory';
 import type { FoundRecipe } from '../../recipes';
@@ -52,7 +52,7 @@ export function acceptSopsFiles(cluster: ClusterModel): void {
   for (const item of cluster.items.filter(({ manifest }) => manifest.sops !== undefined)) {
     const cause = `${item.manifest.metadata.name} is encrypted with SOPS, which Argo CD cannot decrypt by itself`;
     const fix = `make its values Credentials, which are then sealed for ${cluster.settings.secrets?.backend ?? 'the back end'}`;
-    cluster.findings.push(findingOn(item, { rule: 'secrets-backend', cause, fix }));
+    cluster.reportOn(item, { rule: 'secrets-backend', cause, fix });
   }
 }
 
