@@ -18,7 +18,7 @@ export function reportEscapes(cluster: ClusterModel, rewrite: ImageRewrite, exem
   for (const item of cluster.items) {
     if (exemptions.ofObject(item)) continue;
     const warn = (cause: string, fix: string): void =>
-      void cluster.reportOn(item, { rule: LEFT_ALONE, severity: 'warning', cause, fix });
+      cluster.reportOn(item, { rule: LEFT_ALONE, severity: 'warning', cause, fix });
     for (const { object, kind, path, value } of rewrite.leftAloneIn(item).filter((stray) => escapes(stray.value))) {
       warn(
         `${object} has '${value}' at ${path}, which looks like an image and is not mirrored`,

@@ -19,7 +19,7 @@ test.each([
         /^(default|__esModule|module\.exports)$/.test(name) ? [] : `${name} ${typeof value}`,
       )
       .sort();
-  const found = outputOf(file, `${load} console.log(JSON.stringify((${defined})(s)));`);
+  const found = outputOf(file, `${load} console.log(JSON.stringify((${String(defined)})(s)));`);
   expect(found).toContain('Registry function');
   expect(found).toEqual(defined(modules));
 });
