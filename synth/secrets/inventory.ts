@@ -59,5 +59,6 @@ export function forSecret<T>(cluster: ClusterModel, item: Item, rule: string, wo
   const outcome = orRefusal(work);
   if (!(outcome instanceof SlipwayError)) return outcome;
   const cause = [labelOf(item.manifest), outcome.source ?? [], outcome.reason].flat().join(': ');
-  return cluster.reportOn(item, { rule, cause, fix: outcome.fix });
+  cluster.reportOn(item, { rule, cause, fix: outcome.fix });
+  return undefined;
 }
