@@ -1,5 +1,5 @@
 // Which template functions a chart calls, and copies of it that call others in their place.
-// The copies only show which fields depend on what. Output always comes from the chart as it is.
+// These copies only show which fields depend on what. No output comes from them.
 import { isUtf8 } from 'node:buffer';
 import type { Files } from '../archive';
 
@@ -70,6 +70,11 @@ export interface Calls {
 
 export function isTemplate(path: string): boolean {
   return /(^|\/)templates\//.test(path);
+}
+
+/** Matches a field of `.Release` with the variable or the fields before it, as in `$root.context.Release.Revision`. */
+export function releaseField(name: string): RegExp {
+  return new RegExp(String.raw`(?<![\w$.)])(\$\w*)?(\.\w+)*\.Release\.${name}\b`, 'g');
 }
 
 /** Any file, and any value, may be a template: charts pass them to `tpl`. */

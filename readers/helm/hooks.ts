@@ -8,7 +8,7 @@ import type { Phase, Traits } from '../../tree/traits';
 import { isSecret } from './fields';
 import { waitsForLateHook } from './late-hooks';
 
-const HOOK = 'helm.sh/hook';
+export const HOOK = 'helm.sh/hook';
 const ARGO_HOOK = 'argocd.argoproj.io/hook';
 const REVISION = 'slipway/chart-revision';
 const PHASE_OF = new Map<string, Phase>([

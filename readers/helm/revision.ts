@@ -8,13 +8,14 @@ import type { SourcedObject } from '../manifests/objects';
 import { cached } from './cache';
 import { allFilesOf, type Chart, onDisk } from './chart';
 import { eachField, mapStrings, stringsIn } from './fields';
+import { releaseField } from './functions';
 import { isIdleHook } from './hooks';
 import { findHelm } from './program';
-import { type Release, template } from './template';
+import type { Release } from './template';
+import { renderRollout } from './upgrade';
 
 const FIELD = 'Release.Revision';
-/** With the variable or the fields before it, as in `$root.context.Release.Revision`. */
-const REVISION = /(?<![\w$.)])(\$\w*)?(\.\w+)*\.Release\.Revision\b/g;
+const REVISION = releaseField('Revision');
 
 /** Indexes in the chart's plan. */
 export function objectsPerRevision(chart: Chart, release: Release): number[] {
@@ -33,7 +34,9 @@ function compareRevisions(chart: Chart, release: Release): number[] {
     ...readers.map(([path, text]) => [path, Buffer.from(revise(text.toString()))] as const),
   ]);
   const render = (source: Pick<Chart, 'path' | 'files'>, values = release.values): SourcedObject[] =>
-    onDisk(source, (path) => template(path, { ...release, values })).filter(({ manifest }) => !isIdleHook(manifest));
+    onDisk(source, (path) => renderRollout(path, { ...release, values })).filter(
+      ({ manifest }) => !isIdleHook(manifest),
+    );
   const first = render(chart);
   const second = unlessRefused(() => render({ files: revised }, mapStrings(release.values, revise))) ?? [];
   // What also differs between two renders of one revision is random.

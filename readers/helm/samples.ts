@@ -1,7 +1,6 @@
 // The renders from which a chart's unstable fields are worked out.
 import { SlipwayError, unlessRefused } from '../../base/problems';
 import type { Files } from '../archive';
-import type { SourcedObject } from '../manifests/objects';
 import { allFilesOf, type Chart, onDisk } from './chart';
 import { mapStrings, stringsIn } from './fields';
 import {
@@ -17,9 +16,8 @@ import {
 } from './functions';
 import { isIdleHook } from './hooks';
 import { FILLINGS, otherSpellings, type Spellings, withOtherStandIns } from './stand-ins';
-import { type Release, template } from './template';
-
-export type Render = readonly SourcedObject[];
+import type { Release, Render } from './template';
+import { renderRollout } from './upgrade';
 
 export interface Samples {
   /** With the same values. The first is the chart as it is; one is enough if nothing in the chart can vary. */
@@ -41,7 +39,7 @@ export function sample(chart: Chart, release: Release, credentials: number): Sam
   const files = allFilesOf(chart);
   const calls = callsOf(files, stringsIn(release.values));
   return onDisk(chart, (path) => {
-    const all = template(path, release);
+    const all = renderRollout(path, release);
     const first = active(all);
     const renders = [first, ...(calls.unsteady ? laterRenders(path, files, release, calls) : [])];
     for (const render of renders) requireSameObjects(first, render, 'from one render to the next');
@@ -52,7 +50,7 @@ export function sample(chart: Chart, release: Release, credentials: number): Sam
     if (!calls.unsteady) return { renders, idle, contrast: contrastOf(path, release, credentials, first, first) };
     const steady = { ...release, values: mapStrings(release.values, (text) => replaceCalls(text, STEADY)) };
     return onDisk({ files: replaceCallsIn(files, STEADY) }, (copy) => {
-      const unsalted = unlessRefused(() => active(template(copy, steady)));
+      const unsalted = unlessRefused(() => active(renderRollout(copy, steady)));
       const contrast = credentials > 0 ? contrastOf(copy, steady, credentials, first, unsalted) : undefined;
       return { renders, idle, reveal, unsalted, contrast };
     });
@@ -63,16 +61,16 @@ function laterRenders(path: string, files: Files, release: Release, { names, hid
   if (hiddenClock) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1001 - (Date.now() % 1000));
   const [west, east] = hiddenClock ? FAR_ZONES : [];
   const shift = (): Render =>
-    onDisk({ files: replaceCallsIn(files, SHIFTED, isTemplate) }, (copy) => template(copy, release, west));
+    onDisk({ files: replaceCallsIn(files, SHIFTED, isTemplate) }, (copy) => renderRollout(copy, release, west));
   const shifted = [...SHIFTED.keys()].some((name) => names.has(name)) ? unlessRefused(shift) : undefined;
-  return [shifted ?? template(path, release, west), template(path, release, east)].map(active);
+  return [shifted ?? renderRollout(path, release, west), renderRollout(path, release, east)].map(active);
 }
 
 function revealedRenders(files: Files, release: Release, real: Render): Render[] | undefined {
   const renderWith = (replacements: typeof REVEALING): Render[] =>
     onDisk({ files: replaceCallsIn(files, replacements) }, (copy) => {
       const values = mapStrings(release.values, (text) => replaceCalls(text, replacements));
-      const renders = [1, 2].map(() => active(template(copy, { ...release, values })));
+      const renders = [1, 2].map(() => active(renderRollout(copy, { ...release, values })));
       for (const render of renders) requireSameObjects(real, render, 'with its digests');
       return renders;
     });
@@ -90,7 +88,7 @@ function contrastOf(
 ): Samples['contrast'] {
   for (const filling of first ? FILLINGS : []) {
     const values = withOtherStandIns(release.values, credentials, filling);
-    const second = unlessRefused(() => active(template(path, { ...release, values })));
+    const second = unlessRefused(() => active(renderRollout(path, { ...release, values })));
     if (!first || !second) continue;
     for (const render of [first, second]) requireSameObjects(real, render, 'with a credential');
     return { first, second, spellings: otherSpellings(credentials, filling) };

@@ -20,6 +20,8 @@ export interface Release {
   readonly values: Fields;
 }
 
+export type Render = readonly SourcedObject[];
+
 /** Runs Helm cut off from the user's cluster, plugins and time zone. Values go in on standard input. */
 export function runHelm(args: readonly string[], values: Fields, timeZone = 'UTC'): Outcome {
   const own = Object.entries(process.env).filter(([name]) => !/^HELM_(?!VERSION$|HOME$)/.test(name));

@@ -63,6 +63,7 @@ spec: {restartPolicy: Never, containers: [{name: main, image: 'localhost/busybox
       job('seed', hook('pre-install')),
       job('wipe', hook('pre-delete')),
       pod,
+      `{{- if .Release.IsUpgrade }}\n${job('convert', hook('post-upgrade'))}${config('later', { tag: '.Values.tag' })}{{- end }}`,
     ].join(''),
   });
   return folder;
