@@ -6,6 +6,13 @@ import { asRange, isRange } from './ranges';
 
 export const NGINX_PREFIX = 'nginx.ingress.kubernetes.io/';
 
+/** What an authentication server may decide by, and neither NGINX controller sets. */
+export const AUTH_REQUEST_HEADERS = {
+  'X-Forwarded-Uri': '$request_uri',
+  'X-Forwarded-Method': '$request_method',
+  'X-Original-URI': '$request_uri',
+};
+
 /** A setting is left out if its annotations are missing, or say something that has no such terms. */
 export interface NginxSettings {
   readonly allowFrom?: readonly string[];

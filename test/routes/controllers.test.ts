@@ -107,6 +107,17 @@ describe('ingress-nginx', () => {
     expect(spec.tls).toBeUndefined();
   });
 
+  test("gives the authentication server the request's own address, unless the route names its headers", () => {
+    const { route, objects } = site('ingress-nginx');
+    const key = `${NGINX}auth-proxy-set-headers`;
+    route({ auth: AUTHENTIK });
+    route({ auth: AUTHENTIK, annotations: { [key]: 'shop/mine' } }, 'own');
+    const { metadata, data } = only(objects(), 'ConfigMap');
+    expect(only(objects(), 'Ingress', 'web').metadata.annotations[key]).toBe(`${metadata.namespace}/${metadata.name}`);
+    expect(data).toMatchObject({ 'X-Forwarded-Host': '$http_host', 'X-Forwarded-Uri': '$request_uri' });
+    expect(only(objects(), 'Ingress', 'own').metadata.annotations[key]).toBe('shop/mine');
+  });
+
   test("keeps a public path narrow when another route's rewrite makes patterns of the host's paths", () => {
     const { route, objects } = site('ingress-nginx');
     route({ auth: { service: 'green' }, paths: [{ path: '/health', public: true }, '/'] });

@@ -108,17 +108,25 @@ function communityServers(objects: any[]) {
   return [...new Set(paths.map(({ host }) => host))].map((name) => {
     const locations = paths
       .filter(({ host }) => host === name)
-      .map(({ path, backend, setting }) => {
+      .map(({ path, backend, setting }, index) => {
         const pattern = path.replaceAll('\\', '\\\\');
         const rewrite = setting('rewrite-target') ? `rewrite "(?i)${pattern}" ${setting('rewrite-target')} break;` : '';
-        return `location ~* "^${pattern}" { ${setting('auth-url') ? 'auth_request /_auth;' : ''} ${rewrite} proxy_pass http://127.0.0.1:${PORTS[backend.service.name]}; }`;
+        const given = objects.find(
+          ({ metadata }) => `${metadata.namespace}/${metadata.name}` === setting('auth-proxy-set-headers'),
+        );
+        const headers = Object.entries<string>(given?.data ?? {}).map(
+          ([key, value]) => `proxy_set_header "${key}" "${value}";`,
+        );
+        return `location = /_auth${index} { internal; ${headers.join(' ')} proxy_pass http://127.0.0.1:${PORTS.staff}/check; }
+          location ~* "^${pattern}" { ${setting('auth-url') ? `auth_request /_auth${index};` : ''} ${rewrite} proxy_pass http://127.0.0.1:${PORTS[backend.service.name]}; }`;
       });
-    return `server { listen 8080; server_name ${name}; location = /_auth { internal; proxy_pass http://127.0.0.1:${PORTS.staff}/check; } ${locations.join('\n')} }`;
+    return `server { listen 8080; server_name ${name}; ${locations.join('\n')} }`;
   });
 }
 
+/** It lets everyone in at /open. */
 const checker = (name: string, token: string) =>
-  `server { listen ${PORTS[name]}; location = /check { if ($http_authorization != ${token}) { return 401; } add_header X-User ${name}:$http_x_original_method; return 200; } location / { return 200 "${name} $request_uri"; } }`;
+  `server { listen ${PORTS[name]}; location = /check { if ($http_x_forwarded_uri = /open) { return 200; } if ($http_x_original_uri = /open) { return 200; } if ($http_authorization != ${token}) { return 401; } add_header X-User ${name}:$http_x_original_method; return 200; } location / { return 200 "${name} $request_uri"; } }`;
 
 beforeAll(async () => {
   const servers = [
@@ -169,6 +177,16 @@ describe.each(['f5-nginx', 'ingress-nginx'])('%s', (ingress) => {
     "a guarded pattern wins over another route's around it",
     patiently(async () => {
       expect((await ask(hostOf(`${ingress}-paths`), '/c++/admin/x')).status).toBe(401);
+    }),
+  );
+
+  test(
+    'a client cannot tell the authentication server another path',
+    patiently(async () => {
+      const host = hostOf(`${ingress}-auth`);
+      expect((await ask(host, '/open')).status).toBe(200);
+      for (const header of ['X-Forwarded-Uri', 'X-Original-URI'])
+        expect([302, 401]).toContain((await ask(host, '/reports', { headers: { [header]: '/open' } })).status);
     }),
   );
 

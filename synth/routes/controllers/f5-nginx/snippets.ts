@@ -1,13 +1,13 @@
 // The lines of NGINX configuration that forward authentication needs beyond the Policy.
 import type { Fields } from '../../../../base/manifest';
 import type { ServicePort } from '../../entries';
+import { AUTH_REQUEST_HEADERS } from '../../nginx-annotations';
 
 /** The server decides by these, so a client must not set them. */
 const AUTH_REQUEST = [
   'proxy_set_header X-Original-URL $scheme://$http_host$request_uri;',
   'proxy_set_header X-Original-Method $request_method;',
-  'proxy_set_header X-Forwarded-Uri $request_uri;',
-  'proxy_set_header X-Forwarded-Method $request_method;',
+  ...Object.entries(AUTH_REQUEST_HEADERS).map(([name, value]) => `proxy_set_header ${name} ${value};`),
 ].join('\n');
 
 /** The `spec` of a Policy that asks a server. */

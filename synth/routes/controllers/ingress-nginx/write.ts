@@ -16,7 +16,7 @@ import {
   rulePart,
 } from '../../emit';
 import { withinSplit } from '../../fit';
-import { NGINX_PREFIX } from '../../nginx-annotations';
+import { AUTH_REQUEST_HEADERS, NGINX_PREFIX } from '../../nginx-annotations';
 import { asPrefix, patternOf } from '../../paths';
 import { type Annotations, authUrl, cannot, isRoot, type Plan, type Rule, type Target, targetsOf } from '../../plan';
 
@@ -27,6 +27,9 @@ interface Shared {
   readonly uses: Map<string, number>;
 }
 
+const HEADERS_SETTING = 'auth-proxy-set-headers';
+/** The controller would pass on a client's. authentik chooses the application by the host. */
+const AUTH_REQUEST = { ...AUTH_REQUEST_HEADERS, 'X-Forwarded-Host': '$http_host' };
 const SHARED = stateKey<Shared>('ingress-nginx');
 
 function sharedBy({ context }: Plan): Shared {
@@ -59,6 +62,7 @@ export function prepareIngressNginx(plan: Plan): void {
 
 export function writeIngressNginx(plan: Plan): void {
   const patterns = sharedBy(plan).withPatterns.has(plan);
+  const authHeaders = writeAuthHeaders(plan);
   for (const rule of plan.rules) {
     const pattern = patterns && (!isRoot(rule) || rule.rewrite) ? patternOf(rule) : undefined;
     const write = (part: string, target: Target, settings: Annotations): void => {
@@ -71,9 +75,24 @@ export function writeIngressNginx(plan: Plan): void {
       emitIngress(plan, { name: nameOf(plan, rulePart(plan, rule), part), paths: [path], own });
     };
     const canary = canaryOf(plan, rule);
-    write('', canary ? ownService(plan, rule, rule.targets[0], 'main') : rule.targets[0], settingsOf(plan, rule));
+    const settings = { ...settingsOf(plan, rule), [HEADERS_SETTING]: rule.authenticated ? authHeaders : undefined };
+    write('', canary ? ownService(plan, rule, rule.targets[0], 'main') : rule.targets[0], settings);
     if (canary) write('canary', ownService(plan, rule, canary.target, 'canary'), canary.settings);
   }
+}
+
+/** Returns `namespace/name` of the ConfigMap, which is the only form that the controller finds. */
+function writeAuthHeaders(plan: Plan): string | undefined {
+  const asks = plan.auth && plan.rules.some(({ authenticated }) => authenticated);
+  if (!asks || plan.annotations[NGINX_PREFIX + HEADERS_SETTING]) return undefined;
+  if (!plan.namespace) {
+    report(plan.at, {
+      rule: 'route-namespace',
+      cause: 'it has no namespace, so its Ingress cannot name the ConfigMap with the headers for auth',
+      fix: 'set namespace on the Chart or on the construct',
+    });
+  }
+  return `${plan.namespace}/${emit(plan, 'v1', 'ConfigMap', nameOf(plan, 'auth-request'), { data: AUTH_REQUEST }).name}`;
 }
 
 /** A canary hangs on a Service's port, not on a path. So a split gets a twin of each Service that has other uses. */
