@@ -1,3 +1,5 @@
+import { remembering } from './collections';
+
 /** A Kubernetes object as plain data. */
 export interface Manifest {
   apiVersion: string;
@@ -66,9 +68,7 @@ export function listAt(root: unknown, ...path: readonly string[]): Fields[] {
 
 /** The API group; empty for the core group. */
 export function groupOf({ apiVersion }: { readonly apiVersion: string }): string {
-  let group = groups.get(apiVersion);
-  if (group === undefined) groups.set(apiVersion, (group = apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')))));
-  return group;
+  return groupIn(apiVersion);
 }
 
 /** `Deployment.apps`, or `Secret` in the core group. Versions of a group address the same stored object. */
@@ -84,7 +84,7 @@ export function groupKindOf(manifest: { readonly apiVersion: string; readonly ki
 
 /** Most steps ask for each object's, and a string that is used again need not be built and hashed again. */
 const lastGroupKinds = new Map<string, { readonly apiVersion: string; readonly groupKind: string }>();
-const groups = new Map<string, string>();
+const groupIn = remembering((apiVersion) => apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/'))));
 
 /** `Kind/namespace/name`, as messages name an object. */
 export function labelOf({ kind, metadata: { namespace, name } }: Manifest): string {

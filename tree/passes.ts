@@ -3,7 +3,7 @@ import type { IConstruct } from 'constructs';
 import type { Fault } from '../base/problems';
 import { dropObjectIndexes } from './objects';
 import { pathOf, sortByPath } from './paths';
-import { ensureState, getState, stateKey } from './state';
+import { ensureState, getState, rootOf, stateKey } from './state';
 
 /**
  * Each pass runs over the whole tree before the next.
@@ -83,7 +83,8 @@ export function joinSynthesis(construct: IConstruct): void {
   scheduleOf(construct);
 }
 
-function scheduleOf({ node: { root } }: IConstruct): Schedule {
+function scheduleOf(construct: IConstruct): Schedule {
+  const root = rootOf(construct);
   return ensureState(root, SCHEDULE, () => {
     // A stock App validates its root first, which is our one chance to finish and to fail there.
     root.node.addValidation({
