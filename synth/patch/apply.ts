@@ -5,12 +5,13 @@ import type { IConstruct } from 'constructs';
 import { type Fields, isFields, labelOf, listAt, type Manifest, valueAt } from '../../base/manifest';
 import { slug } from '../../base/names';
 import { podTemplateOf, podTemplatePath } from '../../base/pods';
-import { type Fault, messageOf } from '../../base/problems';
+import { type Fault, messageOf, SlipwayError } from '../../base/problems';
 import { renderMetadata } from '../../tree/cdk8s-internals';
 import { faultsOf, report } from '../../tree/faults';
 import { instanceNamespace, instancesAround, uniqueName } from '../../tree/instances';
 import { objectIndex, objectsBelow } from '../../tree/objects';
 import type { Batch } from '../../tree/passes';
+import { plainCopy } from '../../tree/plain-data';
 import { ensureState, getState, stateKey } from '../../tree/state';
 import type { ClusterModel, Finding, Item, PlatformModel } from '../model';
 import { type MergeSchema, mergeSchemaOf, POD_TEMPLATE, strategicMerge } from './merge';
@@ -146,10 +147,22 @@ function patched(manifest: Manifest, { selector, patch }: PatchCall): Manifest {
   return manifest;
 }
 
-function applied<T>(target: T, patch: Patch | PodPatch, schema: MergeSchema | undefined): T {
-  if (typeof patch === 'function') return ((patch as (object: T) => void)(target), target);
-  if (isFields(patch) && !(patch instanceof JsonPatch)) return strategicMerge(target, patch, schema) as T;
+function applied<T extends object>(target: T, patch: Patch | PodPatch, schema: MergeSchema | undefined): T {
+  if (typeof patch === 'function') return edited(target, patch as (object: T) => unknown);
+  if (isFields(patch) && !(patch instanceof JsonPatch)) return strategicMerge(target, plainCopy(patch), schema) as T;
   return JsonPatch.apply(target, ...([patch].flat() as JsonPatch[]));
+}
+
+function edited<T extends object>(target: T, edit: (object: T) => unknown): T {
+  const draft = plainCopy(target);
+  const returned = edit(draft);
+  if (returned instanceof Promise) throw new SlipwayError('the function is async', 'await before you call patch');
+  // An arrow may also return a part that it has just set or removed.
+  const isNew = isFields(returned) && returned !== draft && Object.keys(returned).some((key) => key in target);
+  if (isNew && isDeepStrictEqual(draft, target))
+    throw new SlipwayError('the function returns a new object', 'edit its argument in place');
+  // It may have put one value into many objects, and later steps change each in place.
+  return plainCopy(draft);
 }
 
 /** Tolerations have no merge key, and one for every pod must not cost a DaemonSet those that it needs. */

@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { App, Chart, JsonPatch, Testing } from 'cdk8s';
-import { Cluster, Component, Manifests, Unit, WebApp } from 'cdk8s-slipway';
+import { App, Chart, Duration, JsonPatch, Lazy, Testing } from 'cdk8s';
+import { k8s } from 'cdk8s-plus-27';
+import { Cluster, Component, Manifests, type Patch, Unit, WebApp } from 'cdk8s-slipway';
 import { expect, test } from 'vitest';
 import { runPipeline } from '#lib/synth/pipeline';
 import { configMap, job, object } from '../support/objects';
@@ -110,4 +111,35 @@ test('under a stock App, patches apply and an unmatched one fails', () => {
   expect(podOf(Testing.synth(chart), 'Deployment').hostname).toBe('h');
   app.patch({ kind: 'Job' }, {});
   expect(() => Testing.synth(chart)).toThrow(/matches no object/);
+});
+
+test('a value that a function puts into many objects is not shared by them', () => {
+  const { platform, cluster } = newCluster({ imageMirror: 'mirror.example.com' });
+  shop(cluster);
+  shop(new Cluster(platform, 'prod'));
+  const sidecar = { name: 'log', image: 'ghcr.io/acme/log:1' };
+  platform.patchPods(({ spec }) => (spec.containers as object[]).push(sidecar));
+  const imageIn = (prefix: string) => podOf(objectsIn(platform.render(), prefix), 'Deployment').containers[1].image;
+  expect(imageIn('dev/')).toBe('mirror.example.com/ghcr.io/acme/log:1');
+  expect(imageIn('prod/')).toBe('ghcr.io/acme/log:1');
+});
+
+test("a patch unwraps cdk8s's values, and refuses what is not data", () => {
+  const spec = { size: k8s.Quantity.fromString('1Gi'), count: Lazy.any({ produce: () => 3 }) };
+  const patchedBy = (patch: Patch) => {
+    const part = new Component(Testing.chart(), 'part').patch({}, patch);
+    return Testing.synth(object(part, 'example.com/v1', 'Widget', 'a').chart)[0].spec;
+  };
+  expect(patchedBy({ spec })).toEqual({ size: '1Gi', count: 3 });
+  expect(patchedBy((widget) => Object.assign(widget, { spec }))).toEqual({ size: '1Gi', count: 3 });
+  expect(() => patchedBy({ spec: { every: Duration.minutes(1) } })).toThrow(/Duration is not plain data/);
+});
+
+test.each([
+  ['returns a new object', (service: any) => ({ ...service, spec: {} })],
+  ['is async', async () => {}],
+])('a function that %s is an error', (cause, patch) => {
+  const { platform, cluster } = newCluster();
+  shop(cluster).patch({ kind: 'Service' }, patch as Patch);
+  expect(errorsOf(platform)[0]!.cause).toContain(`the function ${cause}`);
 });
