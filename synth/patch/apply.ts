@@ -2,15 +2,16 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type ApiObject, Chart, JsonPatch } from 'cdk8s';
 import type { IConstruct } from 'constructs';
-import { type Fields, isFields, labelOf, listAt, type Manifest, valueAt } from '../../base/manifest';
+import { type Fields, isFields, labelOf, listAt, type Manifest, textAt, valueAt } from '../../base/manifest';
 import { slug } from '../../base/names';
 import { podTemplateOf, podTemplatePath } from '../../base/pods';
-import { type Fault, messageOf, SlipwayError } from '../../base/problems';
+import { type Fault, messageOf, orRefusal, SlipwayError } from '../../base/problems';
 import { renderMetadata } from '../../tree/cdk8s-internals';
 import { faultsOf, report } from '../../tree/faults';
-import { instanceNamespace, instancesAround, uniqueName } from '../../tree/instances';
+import { INSTANCE, instanceNamespace, instancesAround, uniqueName } from '../../tree/instances';
 import { objectIndex, objectsBelow } from '../../tree/objects';
 import type { Batch } from '../../tree/passes';
+import { pathOf } from '../../tree/paths';
 import { plainCopy } from '../../tree/plain-data';
 import { ensureState, getState, stateKey } from '../../tree/state';
 import type { ClusterModel, Finding, Item, PlatformModel } from '../model';
@@ -81,7 +82,7 @@ export const PATCHES: Batch<PatchCall> = {
         if (call.selector ? !selects(call.selector, object) : !podTemplatePath(object)) continue;
         call.matched = true;
         const render = object.toJson.bind(object);
-        if (deletes(call)) object.node.scope?.node.tryRemoveChild(object.node.id);
+        if (deletes(call)) remove(object, call);
         else object.toJson = () => patched(render(), call);
       }
       const fault = !call.underPlatform && unmatched(call);
@@ -89,6 +90,13 @@ export const PATCHES: Batch<PatchCall> = {
     }
   },
 };
+
+function remove(object: ApiObject, { at, selector = {} }: PatchCall): void {
+  const inner = objectsBelow(object).find((each) => !selects(selector, each));
+  if (!inner) return void object.node.scope?.node.tryRemoveChild(object.node.id);
+  const cause = `its patch deletes ${pathOf(object)}, and would take ${pathOf(inner)} with it`;
+  report(at, { rule: 'invalid-prop', cause, fix: 'give the inner object another scope' });
+}
 
 /** For an object that synthesis makes for `users`. A unit's or a Component's patch reaches it only by its kind. */
 export function patchGenerated(cluster: ClusterModel, item: Item, users: readonly IConstruct[]): void {
@@ -98,13 +106,14 @@ export function patchGenerated(cluster: ClusterModel, item: Item, users: readonl
     const holds = ({ node }: IConstruct): boolean => node.scopes.includes(call.at);
     if (!holds(cluster.owner) && !(call.selector.kind && users.some(holds))) continue;
     call.matched = true;
-    try {
-      if (deletes(call)) item.unit.items = item.unit.items.filter((other) => other !== item);
-      else item.manifest = patched(structuredClone(item.manifest), call);
-    } catch (error) {
-      const cause = `${labelOf(unpatched)} cannot be patched: ${messageOf(error).split('\n')[0]}`;
-      cluster.report(call.at, { rule: 'unserializable', cause, fix: 'patch only paths that exist' });
-    }
+    const refuse = (cause: string, fix: string): void =>
+      cluster.report(call.at, { rule: 'unserializable', cause, fix });
+    const result = deletes(call) ? undefined : orRefusal(() => patched(structuredClone(item.manifest), call));
+    if (!result) item.unit.items = item.unit.items.filter((other) => other !== item);
+    else if (result instanceof SlipwayError) refuse(result.reason, result.fix);
+    else if (textAt(result, 'metadata', 'name') === unpatched.metadata.name) item.manifest = result;
+    else
+      refuse(`its patch changes the name of ${labelOf(unpatched)}, which others use`, 'leave metadata.name as it is');
   }
 }
 
@@ -124,12 +133,13 @@ function unmatched({ at, selector, matched }: PatchCall): Fault | undefined {
   // Input that could not be read is the fault then, and a bundle that is not applied has no objects.
   const isFaulty = (inner: IConstruct): boolean =>
     faultsOf(inner).some(({ severity = 'error' }) => severity === 'error');
-  if ((names.length === 0 && 'namespace' in at && !Chart.isChart(at)) || at.node.findAll().slice(1).some(isFaulty))
-    return undefined;
+  const isBuiltIn = 'namespace' in at && !Chart.isChart(at) && !getState(at, INSTANCE);
+  if ((names.length === 0 && isBuiltIn) || at.node.findAll().slice(1).some(isFaulty)) return undefined;
+  const choices = `${names.slice(0, 20).join(', ')}${names.length > 20 ? ', ...' : ''}`;
   return {
     rule: 'unmatched-patch',
     cause: `the patch for ${selector ? JSON.stringify(selector) : 'pods'} matches no object`,
-    fix: `remove it, or select one of ${names.slice(0, 20).join(', ')}${names.length > 20 ? ', ...' : ''}`,
+    fix: `remove it, or ${choices ? `select one of ${choices}` : 'call it on a construct that holds objects'}`,
   };
 }
 
@@ -137,7 +147,26 @@ function deletes({ selector, patch }: PatchCall): boolean {
   return selector !== undefined && valueAt(patch, '$patch') === 'delete';
 }
 
-function patched(manifest: Manifest, { selector, patch }: PatchCall): Manifest {
+/** The object's owner reports a failure, so the message says whose patch it was. */
+function patched(manifest: Manifest, call: PatchCall): Manifest {
+  const label = `${manifest.kind}/${textAt(manifest, 'metadata', 'name')}`;
+  try {
+    return changed(manifest, call);
+  } catch (error) {
+    // The lines after the first may quote the object, which could be a Secret.
+    const { reason, fix } =
+      error instanceof SlipwayError
+        ? error
+        : {
+            reason: messageOf(error).split('\n')[0],
+            fix: 'pass plain data, use only paths that exist, or select fewer objects',
+          };
+    const name = call.selector ? `the patch for ${JSON.stringify(call.selector)}` : 'patchPods';
+    throw new SlipwayError(`${name} on ${pathOf(call.at) || 'the Platform'} fails on ${label}: ${reason}`, fix);
+  }
+}
+
+function changed(manifest: Manifest, { selector, patch }: PatchCall): Manifest {
   if (selector) return applied(manifest, patch, mergeSchemaOf(manifest));
   const template = podTemplateOf(manifest);
   if (!template) return manifest;

@@ -45,10 +45,12 @@ export function strategicMerge(target: unknown, patch: unknown, schema?: MergeSc
   const { $patch = schema?.replaces ? 'replace' : 'merge', ...fields } = patch;
   if ($patch === 'delete') return target === undefined ? undefined : {};
   if ($patch !== 'merge' && $patch !== 'replace')
-    throw new SlipwayError(`its patch has $patch: ${JSON.stringify($patch)}`, "use 'replace' or 'delete'");
+    throw new SlipwayError(`it has $patch: ${JSON.stringify($patch)}`, "use 'replace' or 'delete'");
   const merged = new Map(isFields(target) && $patch === 'merge' ? Object.entries(target) : []);
   for (const [key, value] of Object.entries(fields)) {
     if (value === undefined) continue;
+    if (/^\$(retainKeys$|setElementOrder\/|deleteFromPrimitiveList\/)/.test(key))
+      throw new SlipwayError(`it has ${key}, which is not supported`, "use null, $patch: 'replace' or a function");
     const result = strategicMerge(merged.get(key), value, schema?.field(key), path ? `${path}.${key}` : key);
     if (result === undefined) merged.delete(key);
     else merged.set(key, result);
@@ -62,7 +64,7 @@ function mergeList(target: unknown[], patch: unknown[], schema: MergeSchema | un
   const keys = schema?.keys;
   if (!keys || patch.some(isMarker)) {
     if (!keys && patch.some((entry) => isFields(entry) && entry.$patch === 'delete'))
-      throw new SlipwayError(`its patch deletes an entry of ${path}, which has no merge key`, 'give the whole list');
+      throw new SlipwayError(`it deletes an entry of ${path}, which has no merge key`, 'give the whole list');
     return structuredClone(patch.filter((entry) => !isMarker(entry)));
   }
   const [mergeKey] = keys;
@@ -74,7 +76,7 @@ function mergeList(target: unknown[], patch: unknown[], schema: MergeSchema | un
   for (const entry of patch) {
     if (valueOf(entry) === undefined) {
       const fix = `give each entry its ${mergeKey}, or add the entry { $patch: 'replace' } to replace the list`;
-      throw new SlipwayError(`its patch has an entry of ${path} with no ${mergeKey}`, fix);
+      throw new SlipwayError(`it has an entry of ${path} with no ${mergeKey}`, fix);
     }
     const alike = [...entries.keys()].filter((index) => valueOf(entries[index]) === valueOf(entry));
     // A port may be listed for both TCP and UDP.

@@ -27,7 +27,10 @@ test('an entry without its merge key is an error that names the list', () => {
   const { platform, cluster } = newCluster();
   shop(cluster).patch({ kind: 'Deployment' }, containers({ image: 'shop:2' }));
   const [{ cause, fix }] = errorsOf(platform);
-  expect(cause).toBe('its patch has an entry of spec.template.spec.containers with no name');
+  expect(cause).toBe(
+    'the patch for {"kind":"Deployment"} on dev/shop fails on Deployment/shop: ' +
+      'it has an entry of spec.template.spec.containers with no name',
+  );
   expect(fix).toContain("$patch: 'replace'");
 });
 
@@ -142,4 +145,41 @@ test.each([
   const { platform, cluster } = newCluster();
   shop(cluster).patch({ kind: 'Service' }, patch as Patch);
   expect(errorsOf(platform)[0]!.cause).toContain(`the function ${cause}`);
+});
+
+test('a patch that fails is named, under a stock App too', () => {
+  const { platform, cluster } = newCluster();
+  job(new Unit(cluster, 'a'));
+  const patch = JsonPatch.add('/spec/no/such', 1);
+  platform.patchPods(patch);
+  expect(errorsOf(platform)[0]!.cause).toMatch(/^patchPods on the Platform fails on Job\/task: /);
+  const chart = new Chart(new App(), 'stock');
+  shop(chart).patchPods(patch);
+  expect(() => Testing.synth(chart)).toThrow('patchPods on stock/shop fails on Deployment/shop');
+});
+
+test.each([null, { $patch: 'replace' }, { name: 'other' }])('a generated Namespace keeps its name: %j', (metadata) => {
+  const { platform, cluster } = newCluster();
+  shop(cluster).patch({ kind: 'Namespace' }, { metadata });
+  expect(errorsOf(platform)).toMatchObject([{ path: 'dev/shop', fix: 'leave metadata.name as it is' }]);
+});
+
+test("kubectl's other directives are not written as fields", () => {
+  const { platform, cluster } = newCluster({ apis: ['example.com/v1'] });
+  object(new Unit(cluster, 'a'), 'example.com/v1', 'Widget', 'a');
+  cluster.patch({ kind: 'Widget' }, { spec: { $retainKeys: ['a'] } });
+  expect(errorsOf(platform)[0]!.cause).toContain('$retainKeys, which is not supported');
+});
+
+test('deleting an object does not lose those in its scope', () => {
+  const { platform, cluster } = newCluster();
+  configMap(configMap(new Unit(cluster, 'a'), 'outer'), 'inner');
+  cluster.patch({ name: 'outer' }, { $patch: 'delete' });
+  expect(errorsOf(platform)).toMatchObject([{ fix: 'give the inner object another scope' }]);
+});
+
+test('a patch of a Component that holds nothing is an error', () => {
+  const { platform, cluster } = newCluster();
+  new Component(cluster, 'empty').patch({ kind: 'Deployment' }, {});
+  expect(errorsOf(platform)).toMatchObject([{ rule: 'unmatched-patch', path: 'dev/empty' }]);
 });
