@@ -1,7 +1,7 @@
 // `ApiObject.toJson()` walks an object three times, and asks each resolver about each value. Plain data needs one copy.
 import { ApiObject, App } from 'cdk8s';
 import { fromBigInt } from '../base/big-integers';
-import { type Fields, type Manifest, type Metadata, sortedKeys } from '../base/manifest';
+import { type Fields, fieldsAt, type Manifest, type Metadata, sortedKeys } from '../base/manifest';
 import { rootOf } from './state';
 
 /** cdk8s's private fields. Where they are not as expected, its own code runs. */
@@ -36,6 +36,11 @@ export function renderObject(object: ApiObject): Manifest {
 /** What `object.metadata.toJson()` gives. */
 export function renderMetadata(object: ApiObject): Metadata {
   return plainMetadata(object) ?? object.metadata.toJson();
+}
+
+/** The metadata in its props, without what it took from its Chart. */
+export function givenMetadata(object: ApiObject): Partial<Metadata> {
+  return fieldsAt((object as unknown as ObjectInternals).props, 'metadata') ?? {};
 }
 
 function plainMetadata(object: ApiObject): Metadata | undefined {

@@ -1,7 +1,8 @@
 // Instances of users' Components, whose ids keep the names inside two of them apart.
-import { Chart } from 'cdk8s';
+import { ApiObject, Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { shorten } from '../base/names';
+import { givenMetadata } from './cdk8s-internals';
 import { getState, setState, stateKey, valuesInTree } from './state';
 
 export interface Instance {
@@ -58,9 +59,36 @@ export function sharersOf(construct: IConstruct, namespace: string | undefined):
   return around.slice(last + 1);
 }
 
-/** The namespace that the nearest instance in the construct's Chart sets. */
+/** The namespace that the nearest instance in the construct's Chart sets. An object that names its own has none. */
 export function instanceNamespace(construct: IConstruct): string | undefined {
+  if (ApiObject.isApiObject(construct) && namesNamespace(construct)) return undefined;
   return instancesAround(construct, true).findLast(({ namespace }) => namespace)?.namespace;
+}
+
+function namesNamespace(object: ApiObject): boolean {
+  const { namespace } = givenMetadata(object);
+  if (!namespace || namespace !== object.chart.namespace) return Boolean(namespace);
+  // A resource of cdk8s-plus hands its Chart's namespace to those that it makes, as in `exposeViaService`.
+  const maker = object.node.scopes
+    .map((scope) => 'metadata' in scope && scope.node.tryFindChild('Resource'))
+    .findLast((each): each is ApiObject => each !== object && ApiObject.isApiObject(each));
+  return !maker || namesNamespace(maker);
+}
+
+/**
+ * cdk8s gives an object its Chart's namespace and labels, and knows of no Component between the two.
+ * This changes the object itself, since routes and the bindings of cdk8s-plus read its namespace there.
+ */
+export function inheritFromInstances(object: ApiObject): void {
+  const around = instancesAround(object);
+  if (around.length === 0) return;
+  const { chart, metadata } = object;
+  const namespace = instanceNamespace(object);
+  if (namespace) Object.assign(metadata, { namespace });
+  const layers = [...around, chart, ...instancesAround(object, true), givenMetadata(object)];
+  const nearest: Record<string, string> = Object.assign({}, ...layers.map(({ labels }) => labels));
+  for (const [key, value] of Object.entries(nearest))
+    if (metadata.getLabel(key) === chart.labels[key]) metadata.addLabel(key, value);
 }
 
 function prefixed(instances: readonly Instance[], name: string): string {

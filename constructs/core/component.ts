@@ -6,7 +6,15 @@ import { UNIT } from '../../synth/model';
 import { NAMESPACE_LABELS } from '../../synth/transform/namespace-labels';
 import { UNTIL_CHANGED } from '../../synth/transform/until-changed';
 import { recordCallSite } from '../../tree/faults';
-import { instanceNamespace, markInstance, nameInNamespace, uniqueName } from '../../tree/instances';
+import {
+  inheritFromInstances,
+  instanceNamespace,
+  markInstance,
+  nameInNamespace,
+  uniqueName,
+} from '../../tree/instances';
+import { objectsBelow } from '../../tree/objects';
+import { inPass } from '../../tree/passes';
 import * as is from '../../tree/props';
 import { declare } from '../../tree/topics';
 import { clusterOf } from './cluster';
@@ -65,6 +73,11 @@ export class Component extends Construct {
     this.namespace = valid.namespace ?? kept ?? around;
     this.name = nameInNamespace(this, this._id, this.namespace);
     if (!shape) markInstance(this, { id: this._id, namespace: valid.namespace ?? kept, labels: valid.labels });
+    if (!shape && (valid.namespace ?? kept ?? valid.labels)) {
+      // Before anything reads the program's objects, and again for those that the passes make.
+      for (const pass of ['expand', 'verify'] as const)
+        inPass(pass, this, () => objectsBelow(this).forEach(inheritFromInstances));
+    }
     setInheritedProps(this, valid);
     const { dependsOn, sync, namespaceLabels } = valid;
     if (namespaceLabels) declare(this, NAMESPACE_LABELS, { namespace: this.namespace, labels: namespaceLabels });

@@ -8,7 +8,7 @@ import { podTemplateOf, podTemplatePath } from '../../base/pods';
 import { type Fault, messageOf, orRefusal, SlipwayError } from '../../base/problems';
 import { renderMetadata } from '../../tree/cdk8s-internals';
 import { faultsOf, report } from '../../tree/faults';
-import { INSTANCE, instanceNamespace, instancesAround, uniqueName } from '../../tree/instances';
+import { inheritFromInstances, INSTANCE, uniqueName } from '../../tree/instances';
 import { objectIndex, objectsBelow } from '../../tree/objects';
 import type { Batch } from '../../tree/passes';
 import { pathOf } from '../../tree/paths';
@@ -65,10 +65,9 @@ export function selectsManifest(
 export function selects(selector: ObjectSelector, object: ApiObject): boolean {
   const { apiVersion, kind, chart } = object;
   if ((selector.kind ?? kind) !== kind) return false;
+  inheritFromInstances(object);
   const metadata = renderMetadata(object);
-  if (metadata.namespace === chart.namespace)
-    metadata.namespace = instanceNamespace(object) ?? chart.namespace ?? slug(uniqueName(chart, chart.node.id));
-  metadata.labels = Object.assign({}, ...instancesAround(object).map(({ labels }) => labels), metadata.labels);
+  metadata.namespace ??= slug(uniqueName(chart, chart.node.id));
   return selectsManifest(selector, { apiVersion, kind, metadata });
 }
 

@@ -1,8 +1,10 @@
-import { ApiObject } from 'cdk8s';
-import { Component, Credential, Unit, WebApp, Worker } from 'cdk8s-slipway';
+import { ApiObject, Testing } from 'cdk8s';
+import * as kplus from 'cdk8s-plus-27';
+import { Component, Credential, Manifests, Route, Unit, WebApp, Worker } from 'cdk8s-slipway';
 import { Construct } from 'constructs';
 import { expect, test } from 'vitest';
-import { errorsOf, objectsIn } from '../support/render';
+import { configMap } from '../support/objects';
+import { errorsOf, objectsIn, only } from '../support/render';
 import { newSecretCluster, renderSynced } from '../support/secrets';
 
 function fill(scope: Construct) {
@@ -60,4 +62,47 @@ test('where a plain Construct collides, the fix names Component', () => {
   const collisions = errorsOf(platform).filter(({ rule }) => rule.startsWith('duplicate'));
   expect(collisions.map(({ rule }) => rule)).toEqual(expect.arrayContaining(['duplicate-id', 'duplicate-unit']));
   for (const { fix } of collisions) expect(fix).toContain("make 'us' a Component");
+});
+
+test("a namespace that is named inside a Component stays, though it is the Unit's", () => {
+  const { platform, cluster } = newSecretCluster();
+  const part = new Component(new Unit(cluster, 'shared'), 'part', { namespace: 'own' });
+  new Worker(part, 'mail', { image: 'mail:1', namespace: 'shared' });
+  configMap(part, 'a', {}, { namespace: 'shared' });
+  configMap(part, 'b');
+  const objects = objectsIn(platform.render());
+  expect(namesOf(objects, 'Deployment')).toEqual(['shared/part-mail']);
+  expect(namesOf(objects, 'ConfigMap')).toEqual(['shared/a', 'own/b']);
+});
+
+test("bindings and routes find cdk8s-plus objects in their Component's namespace", () => {
+  const { platform, cluster } = newSecretCluster();
+  const part = new Component(new Unit(cluster, 'shared'), 'part', { namespace: 'own' });
+  const serviceAccount = new kplus.ServiceAccount(part, 'account');
+  new kplus.Role(part, 'role').bind(serviceAccount);
+  const app = new kplus.Deployment(part, 'app', { serviceAccount, containers: [{ image: 'app:1', portNumber: 80 }] });
+  new Route(part, 'route', { service: app.exposeViaService() });
+  const objects = objectsIn(platform.render());
+  expect(only(objects, 'RoleBinding').subjects).toMatchObject([{ name: 'part-account', namespace: 'own' }]);
+  expect(only(objects, 'RoleBinding').metadata.namespace).toBe('own');
+  expect(namesOf(objects, 'Ingress')).toEqual(['own/part-route']);
+});
+
+test('the nearest label wins', () => {
+  const { platform, cluster } = newSecretCluster();
+  const labelled = (by: string) => ({ labels: { by } });
+  const part = new Component(new Unit(cluster, 'a', labelled('unit')), 'part', labelled('part'));
+  new Manifests(part, 'read', { objects: [{ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'a' } }] });
+  configMap(part, 'b', {}, labelled('unit'));
+  configMap(part, 'c').metadata.addLabel('by', 'call');
+  configMap(new Unit(part, 'inner', labelled('inner')), 'd');
+  const objects = objectsIn(platform.render());
+  const labels = ['a', 'b', 'c', 'd'].map((name) => only(objects, 'ConfigMap', name).metadata.labels.by);
+  expect(labels).toEqual(['part', 'unit', 'call', 'inner']);
+});
+
+test("under a stock App, objects take their Component's namespace and labels", () => {
+  const chart = Testing.chart();
+  configMap(new Component(chart, 'part', { namespace: 'own', labels: { team: 'a' } }));
+  expect(Testing.synth(chart)[0].metadata).toEqual({ name: 'settings', namespace: 'own', labels: { team: 'a' } });
 });
