@@ -2,19 +2,31 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type ApiObject, Chart, JsonPatch } from 'cdk8s';
 import type { IConstruct } from 'constructs';
-import { type Fields, isFields, labelOf, listAt, type Manifest, textAt, valueAt } from '../../base/manifest';
+import { CLUSTER_SCOPED, CRD, kindDefinedBy } from '../../base/kinds';
+import {
+  type Fields,
+  groupKindOf,
+  isFields,
+  labelOf,
+  listAt,
+  type Manifest,
+  textAt,
+  valueAt,
+} from '../../base/manifest';
 import { slug } from '../../base/names';
 import { podTemplateOf, podTemplatePath } from '../../base/pods';
 import { type Fault, messageOf, orRefusal, SlipwayError } from '../../base/problems';
 import { renderMetadata } from '../../tree/cdk8s-internals';
 import { faultsOf, report } from '../../tree/faults';
-import { inheritFromInstances, INSTANCE, uniqueName } from '../../tree/instances';
-import { objectIndex, objectsBelow } from '../../tree/objects';
+import { inheritFromInstances, INSTANCE, instancesAround, namingId, uniqueName } from '../../tree/instances';
+import { objectIndex, objectsBelow, peek } from '../../tree/objects';
 import type { Batch } from '../../tree/passes';
 import { pathOf } from '../../tree/paths';
 import { plainCopy } from '../../tree/plain-data';
 import { ensureState, getState, stateKey } from '../../tree/state';
-import type { ClusterModel, Finding, Item, PlatformModel } from '../model';
+import { declaredBy } from '../../tree/topics';
+import { traitsOf } from '../../tree/traits';
+import { CLUSTER, type ClusterModel, type Finding, type Item, type PlatformModel } from '../model';
 import { type MergeSchema, mergeSchemaOf, POD_TEMPLATE, strategicMerge } from './merge';
 
 /** Picks the objects that match every given field. */
@@ -47,6 +59,7 @@ export interface PatchCall {
 }
 
 const CALLS = stateKey<PatchCall[]>('patch-calls');
+const CLUSTER_SCOPED_KINDS = stateKey<Set<string>>('cluster-scoped-kinds');
 
 export function selectsManifest(
   { apiVersion, kind, name, namespace, labels = {} }: ObjectSelector,
@@ -67,8 +80,35 @@ export function selects(selector: ObjectSelector, object: ApiObject): boolean {
   if ((selector.kind ?? kind) !== kind) return false;
   inheritFromInstances(object);
   const metadata = renderMetadata(object);
-  metadata.namespace ??= slug(uniqueName(chart, chart.node.id));
+  metadata.namespace ??= slug(
+    instancesAround(chart).length > 0
+      ? uniqueName(chart, chart.node.id)
+      : chart.node.scopes.flatMap((scope) => (Chart.isChart(scope) ? namingId(scope) : [])).join('-'),
+  );
   return selectsManifest(selector, { apiVersion, kind, metadata });
+}
+
+/** An object of such a kind has its Chart's namespace until a later step takes it away. */
+function isClusterScoped(object: ApiObject): boolean {
+  const { scopes, root } = object.node;
+  const stated = scopes.map((scope) => traitsOf(scope).clusterScoped).findLast((each) => each !== undefined);
+  const cluster = scopes.find((scope) => declaredBy(scope, CLUSTER).length > 0) ?? root;
+  const kinds = ensureState(cluster, CLUSTER_SCOPED_KINDS, () => {
+    const crds = objectIndex(cluster).ofKind(CRD);
+    const defined = crds.flatMap((crd) => peek(crd) ?? []).map(kindDefinedBy);
+    const listed = declaredBy(cluster, CLUSTER)[0]?.clusterScopedKinds ?? [];
+    return new Set([
+      ...CLUSTER_SCOPED,
+      ...listed,
+      ...defined.flatMap((each) => (each?.clusterScoped ? each.groupKind : [])),
+    ]);
+  });
+  return stated ?? kinds.has(groupKindOf(object));
+}
+
+function reaches({ selector }: PatchCall, object: ApiObject): boolean {
+  if (!selector) return podTemplatePath(object) !== undefined;
+  return selects(selector, object) && !(selector.namespace && isClusterScoped(object));
 }
 
 export const PATCHES: Batch<PatchCall> = {
@@ -78,7 +118,7 @@ export const PATCHES: Batch<PatchCall> = {
     for (const call of members.toSorted((a, b) => b.at.node.scopes.length - a.at.node.scopes.length)) {
       ensureState(root, CALLS, () => []).push(call);
       for (const object of objectIndex(call.at).all) {
-        if (call.selector ? !selects(call.selector, object) : !podTemplatePath(object)) continue;
+        if (!reaches(call, object)) continue;
         call.matched = true;
         const render = object.toJson.bind(object);
         if (deletes(call)) remove(object, call);
@@ -90,11 +130,11 @@ export const PATCHES: Batch<PatchCall> = {
   },
 };
 
-function remove(object: ApiObject, { at, selector = {} }: PatchCall): void {
-  const inner = objectsBelow(object).find((each) => !selects(selector, each));
+function remove(object: ApiObject, call: PatchCall): void {
+  const inner = objectsBelow(object).find((each) => !reaches(call, each));
   if (!inner) return void object.node.scope?.node.tryRemoveChild(object.node.id);
   const cause = `its patch deletes ${pathOf(object)}, and would take ${pathOf(inner)} with it`;
-  report(at, { rule: 'invalid-prop', cause, fix: 'give the inner object another scope' });
+  report(call.at, { rule: 'invalid-prop', cause, fix: 'give the inner object another scope' });
 }
 
 /** For an object that synthesis makes for `users`. A unit's or a Component's patch reaches it only by its kind. */

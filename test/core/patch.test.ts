@@ -5,7 +5,7 @@ import { k8s } from 'cdk8s-plus-27';
 import { Cluster, Component, Manifests, type Patch, Unit, WebApp } from 'cdk8s-slipway';
 import { expect, test } from 'vitest';
 import { runPipeline } from '#lib/synth/pipeline';
-import { configMap, job, object } from '../support/objects';
+import { configMap, job, object, widgetDefinition } from '../support/objects';
 import { scratchDir } from '../support/project';
 import { errorsOf, newCluster, objectsIn, only } from '../support/render';
 
@@ -182,4 +182,16 @@ test('a patch of a Component that holds nothing is an error', () => {
   const { platform, cluster } = newCluster();
   new Component(cluster, 'empty').patch({ kind: 'Deployment' }, {});
   expect(errorsOf(platform)).toMatchObject([{ rule: 'unmatched-patch', path: 'dev/empty' }]);
+});
+
+test('a namespace selects what ends up in it, and nothing cluster-scoped', () => {
+  const { platform, cluster } = newCluster();
+  const inner = new Chart(new Chart(cluster, 'a'), 'b');
+  configMap(inner);
+  object(inner, 'rbac.authorization.k8s.io/v1', 'ClusterRole', 'reader');
+  widgetDefinition(inner, 'Cluster');
+  object(inner, 'example.com/v1', 'Widget', 'one');
+  platform.patch({ namespace: 'a-b' }, { metadata: { labels: { hit: 'yes' } } });
+  const hit = objectsIn(platform.render()).filter(({ metadata }) => metadata.labels?.hit);
+  expect(hit.map(({ kind }) => kind)).toEqual(['ConfigMap']);
 });
