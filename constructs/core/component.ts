@@ -16,14 +16,14 @@ import {
 import { objectsBelow } from '../../tree/objects';
 import { inPass } from '../../tree/passes';
 import * as is from '../../tree/props';
-import { declare } from '../../tree/topics';
+import { declare, declaredBy } from '../../tree/topics';
 import { clusterOf } from './cluster';
 import { freeId, idOrUnnamed, nameFromId } from './ids';
 import { setInheritedProps } from './inherited';
 import { placesIn, recordMove } from './moved';
 import { addPatch, type ObjectSelector, type Patch, type PodPatch } from './patch';
 import { refuseProp, refusing } from './refuse';
-import { type CommonProps, Unit, UNIT_PROPS, type UnitProps } from './unit';
+import { type CommonProps, dependOn, Unit, UNIT_PROPS, type UnitProps, unitsInside } from './unit';
 
 export interface ComponentProps extends UnitProps {}
 
@@ -81,8 +81,9 @@ export class Component extends Construct {
     setInheritedProps(this, valid);
     const { dependsOn, sync, namespaceLabels } = valid;
     if (namespaceLabels) declare(this, NAMESPACE_LABELS, { namespace: this.namespace, labels: namespaceLabels });
-    if (dependsOn) this.node.addDependency(...dependsOn);
+    if (dependsOn) dependOn(this, dependsOn);
     if (sync && unit) declare(unit, UNIT, { sync });
+    if (sync && unit && !shape) inPass('link', this, () => shareSync(unit));
     if (sync && !unit) {
       refuseProp(this, 'sync is set, but this is only part of a unit', 'set sync on its Unit');
     }
@@ -121,4 +122,17 @@ function ownUnit(scope: Construct, id: string, props: ComponentProps | undefined
     namespace: is.dnsLabel.accepts(props?.namespace) ? props?.namespace : undefined,
     movedFrom: placesIn(props?.movedFrom).map((place) => (place.unit ? `${place.unit}/${place.id}` : place.id)),
   });
+}
+
+/** The nearest option wins. `ignore` stays behind, since it is an error in a unit that it does not match. */
+function shareSync(unit: Unit): void {
+  for (const inner of unitsInside(unit)) {
+    const { scopes } = inner.node;
+    const given = scopes.slice(scopes.indexOf(unit)).flatMap((scope) => declaredBy(scope, UNIT));
+    const [own] = declaredBy(inner, UNIT);
+    const options = given.flatMap((each) => Object.entries(each.sync ?? {})).filter(([, value]) => value !== undefined);
+    const sync = { ...Object.fromEntries(options), ignore: own?.sync?.ignore };
+    if (own) Object.assign(own, { sync });
+    else declare(inner, UNIT, { sync });
+  }
 }

@@ -9,6 +9,7 @@ import { tuneForOnePass } from '../../synth/program/tuning';
 import { NAMESPACE_LABELS } from '../../synth/transform/namespace-labels';
 import { recordCallSite, report } from '../../tree/faults';
 import { FIRST_ID, INSTANCE, instanceNamespace, namingId, sharersOf, uniqueName } from '../../tree/instances';
+import { inPass } from '../../tree/passes';
 import * as is from '../../tree/props';
 import { getState, setState } from '../../tree/state';
 import { declare } from '../../tree/topics';
@@ -95,7 +96,7 @@ export class Unit extends Chart {
     setInheritedProps(this, valid);
     if (valid.namespaceLabels)
       declare(this, NAMESPACE_LABELS, { namespace: this.namespace, labels: valid.namespaceLabels });
-    if (valid.dependsOn) this.node.addDependency(...valid.dependsOn);
+    if (valid.dependsOn) dependOn(this, valid.dependsOn);
     if (valid.sync) declare(this, UNIT, { sync: valid.sync });
   }
 
@@ -133,3 +134,13 @@ export class Unit extends Chart {
 }
 
 brand(Unit, 'Unit');
+
+/** The units inside a construct are applied before its own, so each must wait too. */
+export function dependOn(construct: IConstruct, targets: readonly IConstruct[]): void {
+  construct.node.addDependency(...targets);
+  inPass('link', construct, () => unitsInside(construct).forEach(({ node }) => node.addDependency(...targets)));
+}
+
+export function unitsInside(construct: IConstruct): Chart[] {
+  return construct.node.findAll().filter((inner): inner is Chart => inner !== construct && Chart.isChart(inner));
+}

@@ -1,4 +1,4 @@
-import { ApiObject, Testing } from 'cdk8s';
+import { ApiObject, Chart, Testing } from 'cdk8s';
 import * as kplus from 'cdk8s-plus-27';
 import { Component, Credential, Manifests, Route, Unit, WebApp, Worker } from 'cdk8s-slipway';
 import { Construct } from 'constructs';
@@ -105,4 +105,28 @@ test("under a stock App, objects take their Component's namespace and labels", (
   const chart = Testing.chart();
   configMap(new Component(chart, 'part', { namespace: 'own', labels: { team: 'a' } }));
   expect(Testing.synth(chart)[0].metadata).toEqual({ name: 'settings', namespace: 'own', labels: { team: 'a' } });
+});
+
+test('the units inside a Component or a Unit wait for what it depends on', () => {
+  const { platform, cluster } = newSecretCluster({ gitops: 'flux' });
+  const dependsOn = [new Worker(cluster, 'db', { image: 'db:1' })];
+  const part = new Component(cluster, 'part', { dependsOn });
+  for (const unit of [new Unit(part, 'a'), new Chart(part, 'b'), new Unit(new Unit(cluster, 'c', { dependsOn }), 'd')])
+    configMap(unit);
+  const objects = objectsIn(platform.render(), 'dev/_gitops');
+  for (const name of ['part-a', 'part-b', 'c-d'])
+    expect(only(objects, 'Kustomization', name).spec.dependsOn).toContainEqual({ name: 'db' });
+});
+
+test('the units inside a Component take its sync options, below their own', () => {
+  const { platform, cluster } = newSecretCluster({ gitops: 'flux' });
+  const part = new Component(cluster, 'part', { sync: { prune: false, suspend: true } });
+  configMap(new Chart(part, 'a'));
+  configMap(new Unit(part, 'b', { sync: { suspend: false, prune: undefined } }));
+  const objects = objectsIn(platform.render(), 'dev/_gitops');
+  const specs = ['part-a', 'part-b'].map((name) => only(objects, 'Kustomization', name).spec);
+  expect(specs.map(({ prune, suspend }) => [prune, Boolean(suspend)])).toEqual([
+    [false, true],
+    [false, false],
+  ]);
 });
