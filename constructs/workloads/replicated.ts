@@ -1,8 +1,11 @@
 import type { Construct } from 'constructs';
+import { valueAt } from '../../base/manifest';
 import { shorten } from '../../base/names';
 import { INITIAL_FIELDS } from '../../synth/gitops/settings';
 import { DRAINS } from '../../synth/workloads/drain';
 import { report } from '../../tree/faults';
+import { peek } from '../../tree/objects';
+import { inPass } from '../../tree/passes';
 import type * as is from '../../tree/props';
 import { declare } from '../../tree/topics';
 import { BuiltInComponent } from '../core/built-in';
@@ -18,6 +21,7 @@ import { Pod } from './pod';
 import { addService, isTcp, listedPorts, type NamedPort, servicePortsOf } from './ports';
 import type { RunningProps, StatefulProps } from './replicated-props';
 import { deploymentStrategy, strategyOf, type WorkloadKind } from './strategy';
+import { isShareable } from './volumes';
 
 /** What tells the kinds apart. */
 export interface Sort {
@@ -96,13 +100,6 @@ export abstract class Replicated extends BuiltInComponent<StatefulProps> {
     const [exclusive] = pod.exclusiveVolumes;
     if (autoscale && replicas !== undefined)
       refuseProp(this, 'replicas and autoscale are both set', 'use autoscale.min');
-    if (exclusive && most > 1) {
-      report(this, {
-        rule: 'shared-exclusive-claim',
-        cause: `up to ${most} replicas would share the claim of the volume '${exclusive}', which only one node can use`,
-        fix: "use one replica, a StatefulApp with a size for each, or accessMode 'ReadWriteMany'",
-      });
-    }
     if (this.props.spread ?? (most > 1 && !isBare))
       pod.template.spec.topologySpreadConstraints = spreadOf(subject.selector);
     const strategy =
@@ -116,6 +113,7 @@ export abstract class Replicated extends BuiltInComponent<StatefulProps> {
       volumeClaimTemplates: pod.claimTemplates.length > 0 ? pod.claimTemplates : undefined,
       ...strategyOf(kind, strategy),
     });
+    if (exclusive) inPass('verify', this, () => this.checkExclusiveVolumes(workload));
     if (drains && !isBare && !this.props.preStop && this.props.service !== false) declare(workload, DRAINS, true);
     // With no count in Git, the commit that adds the autoscaler would reset it to one.
     if (autoscale && !isBare) declare(workload, INITIAL_FIELDS, { field: 'replicas', initial: autoscale.min ?? 1 });
@@ -124,6 +122,21 @@ export abstract class Replicated extends BuiltInComponent<StatefulProps> {
       declare(workload, INITIAL_FIELDS, { field: 'podManagementPolicy', initial: 'Parallel', isImmutable: true });
     if (autoscale) addAutoscaler(this, subject, kind, autoscale, this.props.resources);
     if (disruptionBudget ?? (most > 1 && !isBare)) addDisruptionBudget(this, subject, disruptionBudget || {});
+  }
+
+  /** Patches may have changed the count, or the access mode of its own claims. */
+  private checkExclusiveVolumes(workload: Resource): void {
+    const most = this.props.autoscale?.max ?? Number(valueAt(peek(workload), 'spec', 'replicas') ?? 1);
+    const exclusive = this.pod.exclusiveVolumes.find((name) => {
+      const claim = this.node.tryFindChild(`claim-${name}`);
+      return !(claim instanceof Resource && isShareable({ claim }));
+    });
+    if (!exclusive || most <= 1) return;
+    report(this, {
+      rule: 'shared-exclusive-claim',
+      cause: `up to ${most} replicas would share the claim of the volume '${exclusive}', which only one node can use`,
+      fix: "use one replica, a StatefulApp with a size for each, or accessMode 'ReadWriteMany'",
+    });
   }
 
   private addService(headless: boolean): Resource | undefined {

@@ -2,6 +2,7 @@ import { Size } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
 import { type Fields, textAt, valueAt } from '../../base/manifest';
 import { amountOf } from '../../base/quantity';
+import { peek } from '../../tree/objects';
 import * as is from '../../tree/props';
 import { refusing } from '../core/refuse';
 import { storageClassOf } from '../core/storage';
@@ -138,6 +139,6 @@ export function sourceOf(scope: User, { claim, configMap, secret, madeBy, source
 /** Whether pods on several nodes can use the volume's claim at once. */
 export function isShareable({ accessMode, claim }: Volume): boolean {
   const object = typeof claim === 'object' ? apiObjectOf(claim) : undefined;
-  const modes = accessMode ? [accessMode] : valueAt(object?.toJson(), 'spec', 'accessModes');
+  const modes = accessMode ? [accessMode] : valueAt(object && peek(object), 'spec', 'accessModes');
   return Array.isArray(modes) && modes.some((mode) => mode === 'ReadWriteMany' || mode === 'ReadOnlyMany');
 }

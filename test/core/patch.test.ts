@@ -195,3 +195,15 @@ test('a namespace selects what ends up in it, and nothing cluster-scoped', () =>
   const hit = objectsIn(platform.render()).filter(({ metadata }) => metadata.labels?.hit);
   expect(hit.map(({ kind }) => kind)).toEqual(['ConfigMap']);
 });
+
+test('a patch cannot put several replicas on a claim that only one node can use', () => {
+  const rulesWith = (accessMode: string) => {
+    const { platform, cluster } = newCluster();
+    new WebApp(cluster, 'wiki', { image: 'wiki:1', volumes: { pages: { path: '/data', size: '1Gi' } } });
+    cluster.patch({ kind: 'Deployment' }, { spec: { replicas: 3 } });
+    cluster.patch({ kind: 'PersistentVolumeClaim' }, { spec: { accessModes: [accessMode] } });
+    return errorsOf(platform).map(({ rule }) => rule);
+  };
+  expect(rulesWith('ReadWriteOnce')).toEqual(['shared-exclusive-claim']);
+  expect(rulesWith('ReadWriteMany')).toEqual([]);
+});
