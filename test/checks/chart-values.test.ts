@@ -23,6 +23,7 @@ test.each([
   '{{- with .Values.image }}{{ .tag | quote }}{{ else }}{{ .Release.Name }}{{ end -}}',
   '{{ $image := .Values.image | default dict }}{{ range list 1 }}{{ $image.tag }}{{ end }}',
   '{{ range .Files }}{{ ($.Values.image).tag }}{{ end }}',
+  '{{ with.Values.image }}{{ if.tag }}{{ toYaml .tag }}{{ end }}{{ end }}',
   '{{ index .Values "image" "tag" }}',
   '{{ dig "image" "tag" "none" .Values.AsMap }}',
   '{{ if hasKey .Values.image "tag" }}{{ end }}',

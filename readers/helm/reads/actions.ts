@@ -1,5 +1,5 @@
 const TOKEN =
-  /\s*(?:(-?\}\})|\/\*[^]*?\*\/|("(?:\\.|[^"\\\n])*"|`[^`]*`|'(?:\\.|[^'\\])'|:=|[=|(,]|\)[.\w]*|[^\s=|(),:"`'}]+))/y;
+  /\s*(?:(-?\}\})|\/\*[^]*?\*\/|("(?:\\.|[^"\\\n])*"|`[^`]*`|'(?:\\.|[^'\\])'|:=|[=|(,]|\)[.\w]*|(?:if|with|range)(?=\.)|[^\s=|(),:"`'}]+))/y;
 
 /** The words of each `{{ ... }}` of a Go template. One that is malformed is passed over. */
 export function* actionsOf(template: string): Generator<string[]> {
