@@ -131,3 +131,7 @@ test('the type has the comments and the defaults, and is closed where the chart 
     "
   `);
 });
+
+test('a default that spells a boolean takes a real one too', () => {
+  expect(valuesTypeOf(chartOf('', { 'values.yaml': 'ready: "yes"' }))).toContain('ready?: string | number | boolean |');
+});

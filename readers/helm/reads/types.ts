@@ -49,6 +49,7 @@ export function valuesTypeOf(chart: Chart): string {
   const typeOf = (given: unknown, place: Place): string => {
     if (isFields(given) && Object.keys(given).length > 0) return mapType(given, place);
     if (typeof given === 'boolean') return 'boolean';
+    if (typeof given === 'string' && /^(true|false|yes|no|on|off)$/i.test(given)) return 'string | number | boolean';
     return typeof given === 'number' || (typeof given === 'string' && /^[^\n{]+$/.test(given))
       ? 'string | number'
       : 'unknown';
