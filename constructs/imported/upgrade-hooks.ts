@@ -182,7 +182,7 @@ class Release {
     const hasKubectl = words.has('kubectl') || containersOf(user).some(({ image }) => /kubectl/.test(String(image)));
     return (
       this.servicesOf(workload).some(isNamed) ||
-      (hasKubectl && words.has(nameOf(workload))) ||
+      (hasKubectl && (words.has(nameOf(workload)) || words.has(`${nameOf(workload)}-0`))) ||
       madeBy(workload.manifest).some(({ name }) => namesUsed(pod, 'PersistentVolumeClaim').includes(name))
     );
   }

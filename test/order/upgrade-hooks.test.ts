@@ -123,6 +123,7 @@ describe('a job that needs what it may be meant to precede is refused', () => {
     ['a call to the app', [job({ args: ['curl', 'http://app/drain'] })], 'Deployment/app'],
     ["such a call in the app's image", [job({ image: 'app:1', args: ['http://app/drain'] })], 'Deployment/app'],
     ['kubectl', [job({ image: 'kubectl:1', args: ['scale', 'deploy/app'] })], 'Deployment/app'],
+    ["a StatefulSet's pod", [job({ command: ['kubectl', 'exec', 'db-0'] })], 'StatefulSet/db'],
     ["a StatefulSet's claim", [job({}, t.mountsClaim('data-db-0'))], 'StatefulSet/db'],
     ['a migration of each release', [job({ ...APP, args: ['migrate'] }), t.job('migrate', APP)], 'Job/migrate'],
   ])('%s', (_, objects, needed) => {
