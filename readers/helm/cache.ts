@@ -4,7 +4,7 @@ import { cacheEntry } from '../../base/cache';
 import { PACKAGE_ROOT } from '../../base/project';
 
 /** Raise it with any change to what is cached, or to how that is worked out. */
-const FORMAT_VERSION = 7;
+const FORMAT_VERSION = 8;
 /** Another release never reads what this one stored. */
 const { version: RELEASE } = require(join(PACKAGE_ROOT, 'package.json')) as { version: string };
 

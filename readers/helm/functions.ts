@@ -58,6 +58,7 @@ export const UNCUT: Replacements = new Map([
 ]);
 
 const TOKEN = /\}\}|\/\*[^]*?\*\/|"(?:\\.|[^"\\\n])*"|`[^`]*`|[.$]?\w+/g;
+const BOUNDARY = /"(?:\\.|[^"\\\n])*"|`[^`]*`|[()|]|(?:\s-)?\}\}/g;
 
 export interface Calls {
   readonly names: ReadonlySet<string>;
@@ -107,6 +108,21 @@ export function replaceCalls(text: string, replacements: Replacements): string {
     end = index + word.length;
   }
   return result + text.slice(end);
+}
+
+/** Each call of the function becomes the list of its arguments, which is then piped into `pipeline`. */
+export function redirectCalls(text: string, name: string, pipeline: string): string {
+  const calls = actionsIn(text).flatMap((tokens) => tokens.filter(([word]) => word === name));
+  return calls.reduceRight((result, { index }) => {
+    const rest = result.slice(index + name.length);
+    let depth = 0;
+    const end = [...rest.matchAll(BOUNDARY)].find(([mark]) => {
+      if (mark === '(') depth++;
+      else if (mark === ')') return depth-- === 0;
+      return depth === 0 && /^\||\}$/.test(mark);
+    })?.index;
+    return end ? `${result.slice(0, index)}list${rest.slice(0, end)} | ${pipeline}${rest.slice(end)}` : result;
+  }, text);
 }
 
 export function replaceCallsIn(files: Files, replacements: Replacements, chosen?: (path: string) => boolean): Files {

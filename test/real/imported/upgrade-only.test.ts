@@ -1,6 +1,10 @@
+import { spawnSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
 // What a chart makes only if `.Release.IsUpgrade`.
 import { expect, test } from 'vitest';
-import { ChartProject, config, deployment, job, object, secret } from './charts';
+import { only } from '../../support/render';
+import { secretData } from '../../support/secrets';
+import { ChartProject, chartYaml, config, deployment, job, object, secret } from './charts';
 
 const hook = (events: string) => `helm.sh/hook: '${events}'`;
 const inUpgrade = (text: string, otherwise = '') =>
@@ -94,4 +98,78 @@ test('a workload that waits for what an upgrade looks up is an error, until the 
     { severity: 'error', cause: expect.stringMatching(/Deployment\/db only in an upgrade.*templates\/ports\.yaml/) },
   ]);
   expect(project.with({ values: { port: 30000 } }).problems('helm-render')).toEqual([]);
+});
+
+const migration = job('migrate', hook('pre-upgrade'), 'up');
+const helper = (name: string, body: string) => `{{- define "${name}" }}${body}{{ end }}\n`;
+
+test.each<[string, Record<string, string>]>([
+  ['another helper that fails', {}],
+  [
+    'a Secret that needs the cluster',
+    { 'templates/secret.yaml': inUpgrade(secret('db', { a: 'include "stored" .' })) },
+  ],
+])('a helper switches a job on beside %s', (_, files) => {
+  const project = chartOf(`{{- if include "migrates" . }}\n${migration}{{- end }}`, {
+    ...files,
+    'templates/_helpers.tpl':
+      helper('migrates', '{{ if .Release.IsUpgrade }}{{/* never fail */}}required{{ end }}') +
+      helper('stored', '{{ fail "no password" }}'),
+  });
+  expect(jobsOf(project.objects())).toEqual({ migrate: ['up', true] });
+});
+
+test('a template in a file or in the values tells an upgrade too', () => {
+  const inFile = chartOf('{{ tpl (.Files.Get "job.yaml") . }}', { 'job.yaml': inUpgrade(migration) });
+  const inValues = chartOf('{{ tpl .Values.extra . }}').with({ values: { extra: inUpgrade(migration) } });
+  for (const project of [inFile, inValues]) expect(jobsOf(project.objects())).toEqual({ migrate: ['up', true] });
+});
+
+test.each([
+  ['not (lookup "v1" "ConfigMap" .Release.Namespace (printf "%s" "settings"))', []],
+  ['ne (lookup "v1" "ConfigMap" "app" "settings" | dig "data" "tag" "") "1"', []],
+  ['lookup "v1" "ConfigMap" "app" "settings"', ['migrate']],
+  ['"settings" | lookup "v1" "ConfigMap" "app"', ['migrate']],
+  ['(lookup "v1" "ConfigMap" "" "").items', ['migrate']],
+  ['lookup "v1" "ConfigMap" "other" "settings"', []],
+  ['include "isOld" .', []],
+])('in an upgrade, a job finds what the install made: %s', (condition, expected) => {
+  const project = chartOf(inUpgrade(`{{- if ${condition} -}}\n{{ "\\n" }}${migration}{{- end }}\n`), {
+    'templates/_helpers.tpl': helper('isOld', '{{ if not (lookup "v1" "ConfigMap" "app" "settings") }}yes{{ end }}'),
+  });
+  expect(Object.keys(jobsOf(project.objects()))).toEqual(expected);
+});
+
+test.each([
+  ['generated', 'randAlphaNum 16', /^\w{16}$/],
+  ['given', '.Values.password', /^pa\$&s$/],
+])('a hook that looks up a %s password gets that of the install', async (_, source, expected) => {
+  const found = '(lookup "v1" "Secret" "app" "db").data.password | b64dec';
+  const fields = { password: found, url: `${found} | printf "db://shop:%s@db"` };
+  const project = chartOf(inUpgrade(secret('copy', fields, `annotations: {${hook('pre-upgrade')}}`)), {
+    'templates/secret.yaml': secret('db', { password: source }),
+  }).with((password: string) => ({ values: { password } }));
+  const objects = await project.synced('pa$&s');
+  const { password } = secretData(only(objects, 'Secret', 'db'));
+  expect(password).toMatch(expected);
+  expect(secretData(only(objects, 'Secret', 'copy'))).toEqual({ password, url: `db://shop:${password}@db` });
+});
+
+test('a hook for upgrades alone has the fields of an upgrade', () => {
+  const mode = (name: string, events: string) =>
+    config(name, { install: '.Release.IsInstall' }, `annotations: {${hook(events)}}`);
+  const objects = chartOf(mode('later', 'pre-upgrade') + mode('both', 'pre-install,pre-upgrade')).objects();
+  expect(['later', 'both'].map((name) => only(objects, 'ConfigMap', name).data.install)).toEqual(['false', 'true']);
+});
+
+test('a packed subchart with CRLF brings its job of an upgrade', () => {
+  const text = inUpgrade(`{{- if lookup "v1" "ConfigMap" "app" "settings" }}\n${migration}{{- end }}\n`);
+  const project = chartOf('', {
+    'charts/db/Chart.yaml': chartYaml('1.0.0', 'db'),
+    'charts/db/templates/job.yaml': text.replaceAll('\n', '\r\n'),
+  });
+  const cwd = `${project.dir}/chart/charts`;
+  spawnSync('helm', ['package', 'db'], { cwd });
+  rmSync(`${cwd}/db`, { recursive: true });
+  expect(jobsOf(project.objects())).toEqual({ migrate: ['up', true] });
 });
