@@ -90,6 +90,32 @@ test.each([
   expect([under(pods), under(2)]).toEqual([[], pods > 2 ? ['warning quota-full'] : []]);
 });
 
+const jobWith = (spec: object) => ({ ...once, spec: { ...once.spec, ...spec } });
+const cronJobWith = (spec: object) =>
+  object('batch/v1', 'CronJob', 'a', { spec: { schedule: '@daily', jobTemplate: { spec: once.spec }, ...spec } });
+const stopped = deployment({}, {}, { replicas: 0 });
+const fromZero = object('keda.sh/v1alpha1', 'ScaledObject', 'web', { spec: { scaleTargetRef: { name: 'web' } } });
+
+test.each([
+  ['no replicas', [stopped], 'warning'],
+  ['a suspended Job', [jobWith({ suspend: true })], 'warning'],
+  ['a Job with no parallelism', [jobWith({ parallelism: 0 })], 'warning'],
+  ['a suspended CronJob', [cronJobWith({ suspend: true })], 'warning'],
+  ['a CronJob of suspended Jobs', [cronJobWith({ jobTemplate: jobWith({ suspend: true }) })], 'warning'],
+  ['a CronJob that runs', [cronJobWith({ suspend: false })], 'error'],
+  ['a scaler that starts from zero', [stopped, fromZero], 'error'],
+])('a pod that would be refused is no error until it is made: %s', (_, objects, severity) => {
+  const problems = problemsOf([quotaOf({ pods: '0' }), ...objects], { podSecurity: 'restricted' });
+  expect(found(problems).filter((line) => /quota|pod-security/.test(line))).toEqual([
+    `${severity} pod-security`,
+    `${severity} quota`,
+  ]);
+});
+
+test('a Deployment with no replicas still makes its ReplicaSet', () => {
+  expect(found(problemsOf([quotaOf({ 'count/replicasets.apps': '0' }), stopped]))).toEqual(['error quota']);
+});
+
 test('a quota on affinity across namespaces holds only the pods that have one', () => {
   const spec = { hard: { pods: '0' }, scopes: ['CrossNamespacePodAffinity'] };
   const under = (term: object) => {

@@ -6,7 +6,7 @@ import { type ClusterModel, type Finding, findingOn, type Item, originalOf } fro
 import { existenceTest } from '../cluster/inventory';
 import type { Definitions } from '../schema/definitions';
 import { checkLimits } from './limits';
-import { objectsMadeBy } from './made';
+import { isStopped, objectsMadeBy } from './made';
 import { isMutated } from './matching';
 import { checkPodSecurity } from './pod-security';
 import { checkExpressions, Policies } from './policies';
@@ -34,7 +34,9 @@ export function admit(cluster: ClusterModel, items: readonly Item[], definitions
       const subject = object === manifest ? labelOf(manifest) : `the ${object.kind} of ${labelOf(manifest)}`;
       for (const fault of faults) {
         if (fault.severity === 'note' && noted.size === noted.add(fault.cause).size) continue;
-        findings.push(findingOn(item, softened({ ...fault, cause: `${subject} ${fault.cause}` }, object, around)));
+        findings.push(
+          findingOn(item, softened({ ...fault, cause: `${subject} ${fault.cause}` }, object, manifest, around)),
+        );
       }
     }
   }
@@ -42,7 +44,11 @@ export function admit(cluster: ClusterModel, items: readonly Item[], definitions
   return [...findings, ...excesses];
 }
 
-function softened(fault: Fault, object: Manifest, around: Surroundings): Fault {
-  if (fault.severity || !isMutated(object, around)) return fault;
+function softened(fault: Fault, object: Manifest, owner: Manifest, around: Surroundings): Fault {
+  if (fault.severity) return fault;
+  if (object !== owner && isStopped(owner.spec, object.kind) && !around.scalerOf(owner)) {
+    return { ...fault, severity: 'warning', cause: `${fault.cause}. None is made until the ${owner.kind} is started` };
+  }
+  if (!isMutated(object, around)) return fault;
   return { ...fault, severity: 'warning', cause: `${fault.cause}, unless a mutating webhook mends it first` };
 }

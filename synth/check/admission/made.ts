@@ -34,6 +34,14 @@ export function withServerLabels(manifest: Manifest): Manifest {
   };
 }
 
+/** Whether a workload's spec asks for no pod. `made` is the kind of what it would make. */
+export function isStopped(spec: unknown, made = 'Pod'): boolean {
+  const { replicas, suspend, parallelism, completions, jobTemplate } = fieldsAt(spec) ?? {};
+  if (made === 'ReplicaSet') return false;
+  if (suspend === true || [replicas, parallelism, completions].includes(0)) return true;
+  return made !== 'Job' && jobTemplate !== undefined && isStopped(fieldsAt(jobTemplate, 'spec'));
+}
+
 /** One of each sort: a Deployment gives a ReplicaSet and a Pod, however many replicas it has. */
 export function objectsMadeBy(owner: Manifest): Manifest[] {
   const template = podTemplateOf(owner);

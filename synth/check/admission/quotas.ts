@@ -13,6 +13,7 @@ import {
 import { containersOf } from '../../../base/pods';
 import type { Fault } from '../../../base/problems';
 import { showAmount } from './limits';
+import { isStopped } from './made';
 import { admittedSpecOf, milliAt, podAmountOf, type Side } from './pod';
 import type { Surroundings } from './surroundings';
 
@@ -86,16 +87,11 @@ export class Quotas {
     });
   }
 
-  private copiesOf({ kind, metadata, spec }: Manifest): number {
-    if (UNCOUNTED.has(kind)) return 0;
-    const scaler = ['HorizontalPodAutoscaler.autoscaling', 'ScaledObject.keda.sh']
-      .flatMap((scalers) => this.around.within(scalers, metadata.namespace))
-      .find((one) => {
-        const target = fieldsAt(one, 'spec', 'scaleTargetRef');
-        return target?.name === metadata.name && (target.kind ?? 'Deployment') === kind;
-      });
+  private copiesOf(owner: Manifest): number {
+    if (UNCOUNTED.has(owner.kind)) return 0;
+    const scaler = this.around.scalerOf(owner);
     if (scaler?.kind === 'ScaledObject') return Number(valueAt(scaler, 'spec', 'minReplicaCount') ?? 0);
-    return Number((scaler ? valueAt(scaler, 'spec', 'minReplicas') : valueAt(spec, 'replicas')) ?? 1);
+    return Number((scaler ? valueAt(scaler, 'spec', 'minReplicas') : valueAt(owner, 'spec', 'replicas')) ?? 1);
   }
 
   private usageOf(object: Manifest, pod: Fields | undefined, name: string): number {
@@ -127,7 +123,7 @@ export class Quotas {
 
 /** A job does, and so does the update of a Deployment that may stop no old pod first. */
 function startsExtraPod({ kind, spec }: Manifest, replicas: number): boolean {
-  if (kind !== 'Deployment') return (kind === 'Job' || kind === 'CronJob') && valueAt(spec, 'suspend') !== true;
+  if (kind !== 'Deployment') return (kind === 'Job' || kind === 'CronJob') && !isStopped(spec);
   const { maxUnavailable = '25%', maxSurge = 1 } = fieldsAt(spec, 'strategy', 'rollingUpdate') ?? {};
   const stopped =
     typeof maxUnavailable === 'string' ? (parseInt(maxUnavailable) * replicas) / 100 : Number(maxUnavailable);

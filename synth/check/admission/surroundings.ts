@@ -1,5 +1,5 @@
 import { groupBy, remembering } from '../../../base/collections';
-import type { Manifest } from '../../../base/manifest';
+import { fieldsAt, type Manifest } from '../../../base/manifest';
 import type { Reference } from '../cluster/inventory';
 import type { Definitions } from '../schema/definitions';
 
@@ -23,6 +23,15 @@ export class Surroundings {
   find(groupKind: string, name = '', namespace?: string): Manifest | undefined {
     const named = this.byName(groupKind).get(name);
     return named?.find(({ metadata }) => metadata.namespace === namespace);
+  }
+
+  scalerOf({ kind, metadata }: Manifest): Manifest | undefined {
+    return ['HorizontalPodAutoscaler.autoscaling', 'ScaledObject.keda.sh']
+      .flatMap((scalers) => this.within(scalers, metadata.namespace))
+      .find((one) => {
+        const target = fieldsAt(one, 'spec', 'scaleTargetRef');
+        return target?.name === metadata.name && (target.kind ?? 'Deployment') === kind;
+      });
   }
 
   private indexBy(field: 'name' | 'namespace'): (groupKind: string) => Map<string, Manifest[]> {
