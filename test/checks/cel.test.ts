@@ -26,6 +26,11 @@ test.each([
   'object.metadata.name.noSuchFunction()',
   '[?object.?data].size() == 1',
   "'a'.matches('\\\\Qa\\\\E')",
+  "'😀{'.matches('^.{$')",
+  "double('0x1p2') == 4.0",
+  "timestamp('2030-01-01T00:00:00.0001Z') > timestamp('2030-01-01T00:00:00Z')",
+  "timestamp('2030-01-01T00:00:00Z') + duration('1us') > timestamp('2030-01-01T00:00:00Z')",
+  "duration('24000h1ns') > duration('24000h')",
 ])('%s is a note, and neither a pass nor an error', (expression) => {
   expect(verdictsOn(expression)).toEqual([expect.stringMatching(/^note unevaluated-rule: ConfigMap\/app\/a was not/)]);
 });
@@ -49,6 +54,14 @@ function crdWith(spec: any) {
   });
 }
 
+const ports = {
+  type: 'array',
+  items: { type: 'object', required: ['name'], properties: { name: { type: 'string' }, port: { type: 'integer' } } },
+  'x-kubernetes-list-type': 'map',
+  'x-kubernetes-list-map-keys': ['name'],
+};
+const [a, b] = [{ name: 'a' }, { name: 'b' }];
+
 function widgets(validations: any[], ...specs: any[]) {
   const properties = {
     size: { type: 'integer', default: 3 },
@@ -56,6 +69,11 @@ function widgets(validations: any[], ...specs: any[]) {
     'time-out': { type: 'string', format: 'duration' },
     namespace: { type: 'string', nullable: true },
     limit: { 'x-kubernetes-int-or-string': true },
+    since: { type: 'string', format: 'date-time' },
+    words: { type: 'array', items: { type: 'string' } },
+    tags: { type: 'array', items: { type: 'string' }, 'x-kubernetes-list-type': 'set' },
+    ports,
+    others: ports,
   };
   const crd = crdWith({ type: 'object', properties, 'x-kubernetes-validations': validations });
   return problemsOf([crd, ...specs.map((spec, index) => object('example.com/v1', 'Widget', `w${index}`, { spec }))]);
@@ -68,6 +86,18 @@ test.each([
   ['!has(self.__namespace__)', { namespace: null }, { namespace: 'a' }],
   ["self.limit == 0 || self.limit == '0%'", { limit: '0%' }, { limit: 1 }],
   ['!has(self.ratio) || self.size > 3 ? self.size > 5 : true', { ratio: 1 }, {}],
+  ["self.tags == ['a', 'b']", { tags: ['b', 'a'] }, { tags: ['a', 'c'] }],
+  ["self.tags != ['a', 'a']", { tags: ['b', 'c'] }, { tags: ['b', 'a'] }],
+  ["self.tags in [['a', 'b']]", { tags: ['b', 'a'] }, { tags: ['a'] }],
+  ['self.words == self.tags', { words: ['a', 'b'], tags: ['a', 'b'] }, { words: ['a', 'b'], tags: ['b', 'a'] }],
+  ["self.tags + ['a'] == ['a', 'b']", { tags: ['b', 'a'] }, { tags: ['c'] }],
+  ['self.ports == self.others', { ports: [a, b], others: [b, a] }, { ports: [a], others: [{ ...a, port: 1 }] }],
+  [
+    '(self.ports + self.others).all(p, has(p.port))',
+    { ports: [a], others: [{ ...a, port: 1 }] },
+    { ports: [a], others: [] },
+  ],
+  ['self.since.getHours() == 1', { since: '2030-01-01t01:00:00.000000z' }, { since: '2030-01-01T01:00:00+01:00' }],
 ])("the CRD's rule %s takes %o and refuses %o", (rule, good, bad) => {
   expect(widgets([{ rule }], good, bad)).toMatchObject([
     { rule: 'crd-rule', cause: expect.stringContaining('Widget/app/w1: spec') },
@@ -92,6 +122,11 @@ test("a finding has the rule's message, field and text", () => {
 test('a rule on changes is left to diff, unless it also speaks of new objects', () => {
   expect(widgets([{ rule: 'self.size < oldSelf.size' }], {})).toEqual([]);
   expect(widgets([{ rule: 'oldSelf.hasValue() || self.size == 1', optionalOldSelf: true }], {})).toHaveLength(1);
+});
+
+test('a time finer than a millisecond is a note', () => {
+  const rule = "self.since > timestamp('2030-01-01T00:00:00Z')";
+  expect(widgets([{ rule }], { since: '2030-01-01T00:00:00.000001Z' })).toMatchObject([{ rule: 'unevaluated-rule' }]);
 });
 
 test('a rule that cannot be evaluated is one note, however many objects it covers', () => {

@@ -5,8 +5,14 @@ import { fail, type Functions } from './outcome';
 
 type List = readonly unknown[];
 
-function order(a: unknown, b: unknown): number {
-  return (a as number) < (b as number) ? -1 : (a as number) > (b as number) ? 1 : 0;
+/** Go orders strings by their UTF-8 bytes, and JavaScript by UTF-16 units. */
+export function inByteOrder(value: unknown): unknown {
+  return typeof value === 'string' ? Buffer.from(value).toString('latin1') : value;
+}
+
+function order(left: unknown, right: unknown): number {
+  const [a, b] = [inByteOrder(left) as number, inByteOrder(right) as number];
+  return a < b ? -1 : a > b ? 1 : 0;
 }
 
 export function sortedBy(list: List, keyOf = (value: unknown): unknown => value): List {
@@ -44,8 +50,8 @@ export const COLLECTIONS: Functions = {
   'list.sum(): dyn': sum,
   'list.min(): dyn': (list: List) => sortedBy(list)[0] ?? fail('min called on empty list'),
   'list.max(): dyn': (list: List) => sortedBy(list).at(-1) ?? fail('max called on empty list'),
-  'list.indexOf(dyn): int': (list: List, value: unknown) => BigInt(list.findIndex(equalTo(value))),
-  'list.lastIndexOf(dyn): int': (list: List, value: unknown) => BigInt(list.findLastIndex(equalTo(value))),
+  'list.kube_indexOf(dyn): int': (list: List, value: unknown) => BigInt(list.findIndex(equalTo(value))),
+  'list.kube_lastIndexOf(dyn): int': (list: List, value: unknown) => BigInt(list.findLastIndex(equalTo(value))),
   'list.distinct(): list': (list: List) => list.filter((value, at) => list.findIndex(equalTo(value)) === at),
   'list.flatten(): list': (list: List) => list.flat(),
   'list.flatten(int): list': (list: List, depth: bigint) => list.flat(Number(depth)),

@@ -1,11 +1,11 @@
 // The `x-kubernetes-validations` of a CRD, for a new object or for an update.
-import { isDeepStrictEqual } from 'node:util';
 import { toBigInt } from '../../../base/big-integers';
 import { type Fields, isFields, listAt, type Manifest } from '../../../base/manifest';
 import type { Report } from '../report';
 import type { JsonSchema } from '../server/custom-resources';
 import { cel, evaluate, showExpression } from '.';
 import { UNKNOWN, type Variables } from './outcome';
+import { counterpartOf, LIST_KEYS } from './unordered';
 
 /** The branches of a schema that lead to rules. */
 export interface RuleTree {
@@ -77,7 +77,7 @@ function visit(tree: RuleTree, self: unknown, old: unknown, context: Context): v
   for (const rule of tree.rules) {
     if (isUpdate && !rule.isTransition) continue;
     if (self instanceof Map && rule.shortcuts.some((holds) => holds(self))) continue;
-    const oldSelf = old == null ? undefined : inOrderOf(self, old, tree.schema);
+    const oldSelf = old ?? undefined;
     if (rule.optionalOldSelf) checkRule(rule, { self, oldSelf: cel().Optional.of(oldSelf) }, report);
     else if (!rule.isTransition || oldSelf !== undefined) checkRule(rule, { self, oldSelf }, report);
   }
@@ -87,7 +87,7 @@ function visit(tree: RuleTree, self: unknown, old: unknown, context: Context): v
     if (report.defects.length > first) report.within(first, step);
   };
   if (Array.isArray(self) && tree.others) {
-    self.forEach((entry, index) => descend(tree.others, index, entry, old && counterpartOf(entry, old, tree.schema)));
+    self.forEach((entry, index) => descend(tree.others, index, entry, counterpartOf(entry, old)));
   } else if (self instanceof Map) {
     for (const [key, value] of self as Map<string, unknown>) {
       descend(tree.properties.get(key) ?? tree.others, key, value, old instanceof Map ? old.get(key) : undefined);
@@ -112,29 +112,6 @@ function checkRule({ rule, message, messageExpression, fieldPath }: Rule, variab
 
 export const CONFIRM = "confirm with 'kubectl apply --dry-run=server', and silence this note";
 
-/** Only in a list of the type `map` does the server know which old entry a new one replaces. */
-function counterpartOf(entry: unknown, oldList: unknown, schema: JsonSchema): unknown {
-  const keys = schema['x-kubernetes-list-map-keys'];
-  if (!Array.isArray(keys) || !Array.isArray(oldList) || !(entry instanceof Map)) return undefined;
-  return oldList.find((old) => old instanceof Map && keys.every((key) => old.get(key) === entry.get(key)));
-}
-
-/** To the server, a set or a keyed list equals itself in any order. So the old value gets the order of the new one. */
-function inOrderOf(self: unknown, old: unknown, schema: JsonSchema | undefined): unknown {
-  if (self instanceof Map && old instanceof Map) {
-    const entries = [...(old as Map<string, unknown>)];
-    return new Map(entries.map(([key, value]) => [key, inOrderOf(self.get(key), value, schemaAt(schema, key))]));
-  }
-  if (!Array.isArray(self) || !Array.isArray(old) || self.length !== old.length) return old;
-  const matches = self.map((entry) =>
-    schema?.['x-kubernetes-list-type'] === 'set'
-      ? old.find((value) => isDeepStrictEqual(value, entry))
-      : schema && counterpartOf(entry, old, schema),
-  );
-  const ordered = matches.includes(undefined) ? old : matches;
-  return ordered.map((value, index) => inOrderOf(self[index], value, schema?.items));
-}
-
 function schemaAt(schema: JsonSchema | undefined, key: string): JsonSchema | undefined {
   const { properties, additionalProperties } = schema ?? {};
   const inner = isFields(properties) && Object.hasOwn(properties, key) ? properties[key] : additionalProperties;
@@ -151,7 +128,12 @@ export function celValueOf(value: unknown, schema?: JsonSchema, wanted?: RuleTre
   }
   if (typeof value === 'string') return toBigInt(value) ?? (asJson ? value : typedText(value, schema?.format));
   const only = wanted?.rules.length === 0 ? wanted : undefined;
-  if (Array.isArray(value)) return value.map((entry) => celValueOf(entry ?? null, schema?.items, only?.others, asJson));
+  if (Array.isArray(value)) {
+    const list = value.map((entry) => celValueOf(entry ?? null, schema?.items, only?.others, asJson));
+    const keys = schema?.['x-kubernetes-list-type'] === 'set' ? [] : schema?.['x-kubernetes-list-map-keys'];
+    if (Array.isArray(keys) && !asJson) LIST_KEYS.set(list, keys);
+    return list;
+  }
   if (value === UNKNOWN || !isFields(value)) return value;
   const fields = new Map<string, unknown>();
   const add = (key: string, given: Fields[string]): void => {
@@ -170,7 +152,8 @@ export function celValueOf(value: unknown, schema?: JsonSchema, wanted?: RuleTre
 }
 
 function typedText(text: string, format: string | undefined): unknown {
-  if (format === 'date' || format === 'date-time') return new Date(text);
+  if (format === 'date') return new Date(text);
+  if (format === 'date-time') return evaluate('timestamp(text)', { text: text.toUpperCase() }).value ?? UNKNOWN;
   if (format === 'byte') return new Uint8Array(Buffer.from(text, 'base64'));
   // The server reads more units here than CEL does, such as days.
   return format === 'duration' ? (evaluate('duration(text)', { text }).value ?? UNKNOWN) : text;

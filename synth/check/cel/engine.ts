@@ -3,8 +3,10 @@ import { remembering } from '../../../base/collections';
 import { closest } from '../../../base/names';
 import { messageOf } from '../../../base/problems';
 import { COLLECTIONS } from './collections';
+import { CONVERSIONS } from './conversions';
 import { MACROS } from './macros';
 import { Address, NETWORK, Range, Url } from './network';
+import { wrapOperators } from './operators';
 import { Failure, type Outcome, Undecided, type Variables } from './outcome';
 import { Amount, NamedFormat, PARSED, Version } from './parsed';
 import { TEXT } from './text';
@@ -18,7 +20,7 @@ const SHARED_ERRORS =
 const LITERAL = /\/\/.*|\b[bB]?[rR]("""[^]*?"""|'''[^]*?'''|"[^"]*"|'[^']*')|("""|'''|"|')(?:\\[^]|[^\\])*?\2/;
 /** Functions that the library lacks a way to declare, or that it has in another form than Kubernetes. */
 const REPLACED =
-  /(?<![\w.])(?<call>has|duration|(?:sets|lists|strings|format)\.\w+|ip\.isCanonical|optional\.ofNonZeroValue)(?=\s*\()|\.\s*(?<method>matches|lowerAscii|upperAscii)(?=\s*\()/;
+  /(?<![\w.])(?<call>has|u?int|double|string|timestamp|duration|(?:sets|lists|strings|format)\.\w+|ip\.isCanonical|optional\.ofNonZeroValue)(?=\s*\()|\.\s*(?<method>matches|(?:lower|upper)Ascii|substring|split|trim|(?:i|lastI)ndexOf)(?=\s*\()/;
 const ESCAPED_FIELD = /\.(?<optional>\??)(?<field>\w*__\w*)/;
 const TOKENS = new RegExp([LITERAL, REPLACED, ESCAPED_FIELD].map(({ source }) => source).join('|'), 'g');
 const NO_CODE = new RegExp([LITERAL.source, /\b[bB](?=["'])|`.*?`/.source].join('|'), 'g');
@@ -36,12 +38,17 @@ for (const [name, type] of Object.entries({ Address, Range, Url, Amount, Version
 environment.registerOperator('optional<dyn> == optional<dyn>', (a: Optional, b: Optional) =>
   a.hasValue() && b.hasValue() ? run('a == b', { a: a.value(), b: b.value() }) : a.hasValue() === b.hasValue(),
 );
-for (const [signature, handler] of Object.entries({ ...MACROS, ...TEXT, ...COLLECTIONS, ...NETWORK, ...PARSED })) {
+const FUNCTIONS = { ...MACROS, ...TEXT, ...CONVERSIONS, ...COLLECTIONS, ...NETWORK, ...PARSED };
+for (const [signature, handler] of Object.entries(FUNCTIONS)) {
   environment.registerFunction(signature, handler as () => unknown, { async: false });
 }
 
 /** The same few expressions judge thousands of objects. */
-const programOf = remembering((expression) => environment.parse(translate(expression)));
+const programOf = remembering((expression) => {
+  const program = environment.parse(translate(expression));
+  if (program.check().valid) wrapOperators(program.ast);
+  return program;
+});
 
 /** The expression with our names for the replaced functions, and with field names as objects spell them. */
 function translate(expression: string): string {

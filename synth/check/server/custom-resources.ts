@@ -118,7 +118,7 @@ function checkText(text: string, schema: JsonSchema, { report, sensitive }: Plac
     report.add('invalid-value', '', sensitive ? 'is not valid' : `is ${show(text)}`, `set it to ${expected}`);
   if (schema.minLength ?? schema.maxLength)
     checkCount(Array.from(text).length, schema.minLength, schema.maxLength, 'characters', report);
-  if (typeof schema.pattern === 'string' && patternOf(schema.pattern)?.test(text) === false) {
+  if (typeof schema.pattern === 'string' && patternOf(schema.pattern, text)?.test(text) === false) {
     refuse(`a string that matches ${schema.pattern}`);
   }
   if (STRING_FORMATS.get(schema.format)?.(text) === false) refuse(`a string in the format '${schema.format}'`);

@@ -65,7 +65,8 @@ export function nameOf({ name }: Named): string | undefined {
 
 const LABEL_VALUE = /^[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/;
 const PORT_NAME = /^(?=.{1,15}$)(?=.*[a-z])[a-z0-9]+(-[a-z0-9]+)*$/;
-const TIME = /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])T\d\d?:[0-5]\d:[0-5]\d([.,]\d+)?(Z|[-+]\d\d:\d\d)$/;
+const TIME =
+  /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])T([01]?\d|2[0-3]):[0-5]\d:[0-5]\d([.,]\d+)?(Z|[-+]\d\d:\d\d)$/;
 
 export const isQualifiedName = remembering((text): boolean => {
   const slash = text.indexOf('/');
@@ -78,7 +79,8 @@ export function isBase64(text: string): boolean {
 }
 
 export function isTime(text: string): boolean {
-  return TIME.test(text);
+  // A day that the month lacks would roll over.
+  return TIME.test(text) && new Date(text.slice(0, 10)).getUTCDate() === Number(text.slice(8, 10));
 }
 
 /** 4, 6, or 0 for no address. As in the server's older fields, an IPv4 address may have leading zeros. */
