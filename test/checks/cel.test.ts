@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { toYaml } from '#lib/base/yaml/write';
+import { compare } from '#lib/cli/diff/compare';
 import { policyIn } from '../real/checks/policies';
 import { FAILING, SUBJECT, TRUE } from './expressions';
 import { object, problemsOf } from './support';
@@ -23,6 +25,8 @@ test.each([
   "authorizer.group('').resource('pods').check('create').allowed()",
   "has(object.metadata.uid) && object.metadata.uid == 'a'",
   "'kustomize.toolkit.fluxcd.io/name' in object.metadata.labels",
+  "request.userInfo.username == 'admin' || object.metadata.labels.team == 'a'",
+  "[1, 2].exists(n, n == 1 ? object.metadata.labels.team == 'a' : 'admins' in request.userInfo.groups)",
   'object.metadata.name.noSuchFunction()',
   '[?object.?data].size() == 1',
   "'a'.matches('\\\\Qa\\\\E')",
@@ -41,12 +45,13 @@ test('a policy that is no CEL is an error', () => {
   );
 });
 
-function crdWith(spec: any) {
+function crdWith(spec: any, root: any = {}) {
   const version = {
     name: 'v1',
     served: true,
     storage: true,
-    schema: { openAPIV3Schema: { type: 'object', properties: { spec } } },
+    subresources: { status: {} },
+    schema: { openAPIV3Schema: { type: 'object', ...root, properties: { spec, ...root.properties } } },
   };
   const names = { kind: 'Widget', plural: 'widgets' };
   return object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'widgets.example.com', {
@@ -133,4 +138,54 @@ test('a rule that cannot be evaluated is one note, however many objects it cover
   expect(widgets([{ rule: 'self.size.isPrime()' }], {}, {})).toMatchObject([
     { severity: 'note', rule: 'unevaluated-rule' },
   ]);
+});
+
+const widget = (spec: any) => object('example.com/v1', 'Widget', 'a', { spec });
+const rulesOf = (found: readonly any[]) => found.map(({ rule }) => rule);
+
+function hazardsOf(crd: any, ...specs: [before: any, after: any]) {
+  const [files, next] = specs.map((spec) => new Map([['dev/app/widget-a.yaml', toYaml(widget(spec))]]));
+  const contexts = new Map([['dev', { release: 34, crds: [crd] }]]);
+  return rulesOf(compare({ files: files! }, next!, { name: 'HEAD', contexts }).hazards);
+}
+
+test('a rule on a value that we cannot read is a note', () => {
+  const rules = [{ rule: "self < duration('1h')" }];
+  const wait = { type: 'string', format: 'duration', 'x-kubernetes-validations': rules };
+  const crd = crdWith({ type: 'object', properties: { wait } });
+  expect(rulesOf(problemsOf([crd, widget({ wait: '1d' })]))).toEqual(['unevaluated-rule']);
+});
+
+test('a policy cannot tell that a custom resource lacks a key, if its defaults are not at hand', () => {
+  const policy = policyIn('app', 34, [{ apiGroups: ['example.com'], resources: ['widgets'] }, "!('b' in object.spec)"]);
+  expect(rulesOf(problemsOf([...policy, widget({ a: 1 })], { apis: ['example.com/v1'] })).sort()).toEqual([
+    'no-schema',
+    'unevaluated-rule',
+  ]);
+});
+
+test('diff compares an entry of a keyed list with the old entry of the same key', () => {
+  const port = { type: 'integer', 'x-kubernetes-validations': [{ rule: 'self == oldSelf' }] };
+  const items = { ...ports.items, properties: { ...ports.items.properties, port } };
+  const crd = crdWith({ type: 'object', properties: { ports: { ...ports, items } } });
+  const [first, second] = [
+    { ...a, port: 1 },
+    { ...b, port: 2 },
+  ];
+  const after = (...list: any[]) => hazardsOf(crd, { ports: [first, second] }, { ports: list });
+  expect([after(second, first, { name: 'c', port: 3 }), after(first, { ...b, port: 1 })]).toEqual([
+    [],
+    ['change-refused'],
+  ]);
+});
+
+test('a rule that the live status decides is a note', () => {
+  const size = { type: 'object', properties: { size: { type: 'integer' } } };
+  const under = (rule: string) =>
+    crdWith(size, { properties: { status: size }, 'x-kubernetes-validations': [{ rule }] });
+  const needsRoom = under('self.spec.size == 1 || has(self.status) && self.status.size > 1');
+  expect([1, 2].map((size) => rulesOf(problemsOf([needsRoom, widget({ size })])))).toEqual([[], ['unevaluated-rule']]);
+  const mayOnlyGrow = under('!has(self.status) || self.spec.size >= self.status.size');
+  expect(problemsOf([mayOnlyGrow, widget({ size: 1 })])).toEqual([]);
+  expect(hazardsOf(mayOnlyGrow, { size: 2 }, { size: 1 })).toEqual(['change-doubtful']);
 });

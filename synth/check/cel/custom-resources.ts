@@ -58,28 +58,38 @@ function shortcutsOf(rule: string): Rule['shortcuts'] {
 
 /** With `before`, only the rules that judge a change are evaluated. */
 export function checkRules(tree: RuleTree, discardsStatus: boolean, report: Report, before?: Manifest): void {
-  const rootOf = (manifest: Manifest): unknown => {
-    const root = celValueOf(discardsStatus ? { ...manifest, status: undefined } : manifest, tree.schema, tree);
+  const rootOf = (manifest: Manifest): Map<string, unknown> => {
+    // An update needs the keys of lists too, which have no rules.
+    const root = celValueOf(manifest, tree.schema, before ? undefined : tree) as Map<string, unknown>;
+    if (discardsStatus) root.delete('status');
     // An update keeps the status that the live object has.
-    return before && discardsStatus ? (root as Map<string, unknown>).set('status', UNKNOWN) : root;
+    return before && discardsStatus ? root.set('status', UNKNOWN) : root;
   };
-  visit(tree, rootOf(report.manifest), before && rootOf(before), { report, isUpdate: before !== undefined });
+  const root = rootOf(report.manifest);
+  visit(tree, root, before && rootOf(before), { report, isUpdate: before !== undefined, live: discardsStatus && root });
 }
 
 interface Context {
   readonly report: Report;
   readonly isUpdate: boolean;
+  /** The whole object, if its status is the cluster's to write. */
+  readonly live: Map<string, unknown> | false;
 }
 
 function visit(tree: RuleTree, self: unknown, old: unknown, context: Context): void {
-  if (self === null || self === UNKNOWN) return;
-  const { report, isUpdate } = context;
+  if (self === null) return;
+  const { report, isUpdate, live } = context;
   for (const rule of tree.rules) {
-    if (isUpdate && !rule.isTransition) continue;
+    const readsStatus = self === live && /\bself\.\??status\b/.test(rule.rule);
+    if (isUpdate && !rule.isTransition && !readsStatus) continue;
     if (self instanceof Map && rule.shortcuts.some((holds) => holds(self))) continue;
-    const oldSelf = old ?? undefined;
-    if (rule.optionalOldSelf) checkRule(rule, { self, oldSelf: cel().Optional.of(oldSelf) }, report);
-    else if (!rule.isTransition || oldSelf !== undefined) checkRule(rule, { self, oldSelf }, report);
+    if (rule.isTransition && !rule.optionalOldSelf && old == null) continue;
+    const variables = { self, oldSelf: rule.optionalOldSelf ? cel().Optional.of(old ?? undefined) : old };
+    // What fails as a new object may yet pass as an update of one that has a status.
+    if (live && readsStatus && evaluate(rule.rule, variables).value !== true) {
+      variables.self = new Map(live).set('status', UNKNOWN);
+    }
+    checkRule(rule, variables, report);
   }
   const descend = (inner: RuleTree | undefined, step: string | number, value: unknown, was: unknown): void => {
     const first = report.defects.length;
@@ -90,6 +100,7 @@ function visit(tree: RuleTree, self: unknown, old: unknown, context: Context): v
     self.forEach((entry, index) => descend(tree.others, index, entry, counterpartOf(entry, old)));
   } else if (self instanceof Map) {
     for (const [key, value] of self as Map<string, unknown>) {
+      if (self === live && key === 'status') continue;
       descend(tree.properties.get(key) ?? tree.others, key, value, old instanceof Map ? old.get(key) : undefined);
     }
   }

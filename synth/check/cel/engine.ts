@@ -66,9 +66,12 @@ export function run(expression: string, variables: Variables): unknown {
 }
 
 export function evaluate(expression: string, variables: Variables): Outcome {
+  const earlier = Undecided.last;
   try {
     return { value: run(expression, variables) };
-  } catch (error) {
+  } catch (thrown) {
+    // A failure is not certain if another part, which might have outweighed it, was undecided.
+    const error = Undecided.last === earlier ? thrown : Undecided.last;
     const reason = messageOf(error).split('\n')[0]!.replaceAll('kube_', '');
     if (error instanceof Failure) return { failure: reason };
     if (error instanceof EvaluationError && SHARED_ERRORS.test(error.code)) return { failure: reason };

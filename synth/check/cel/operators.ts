@@ -1,6 +1,7 @@
 // Operators, where the server's differ from the library's. It lets none be registered anew, so we wrap those in its tree.
 import { inByteOrder } from './collections';
 import { timeSumOf } from './conversions';
+import { UNKNOWN } from './outcome';
 import { inOrderOf, unionOf } from './unordered';
 
 type Operator = (left: unknown, right: unknown, node: unknown, evaluator: unknown) => unknown;
@@ -22,6 +23,7 @@ const WRAPPERS: Readonly<Record<string, Wrapper | undefined>> = {
     unionOf(left, right) ?? timeSumOf(left, 1n, right) ?? own(left, right, node, evaluator),
   '-': (own) => (left, right, node, evaluator) => timeSumOf(left, -1n, right) ?? own(left, right, node, evaluator),
   in: (own) => (left, right, node, evaluator) => {
+    if (right instanceof Map && right.get(left) === UNKNOWN && !right.has(left)) return UNKNOWN.constructor;
     if (typeof left !== 'object' || !Array.isArray(right)) return own(left, right, node, evaluator);
     return right.some((entry) => own(inOrderOf(left, entry), [entry], node, evaluator));
   },

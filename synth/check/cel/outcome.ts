@@ -4,7 +4,15 @@
 export class Failure extends Error {}
 
 /** Only the live cluster can tell. The message completes "since ...". */
-export class Undecided extends Error {}
+export class Undecided extends Error {
+  /** Of two errors, `||` and `exists` pass on only one. */
+  static last: Undecided | undefined;
+
+  constructor(reason: string) {
+    super(reason);
+    Undecided.last = this;
+  }
+}
 
 /** Stands where the cluster fills a value in. The library asks each value for its constructor before it uses it. */
 export const UNKNOWN: object = {
