@@ -52,6 +52,18 @@ test.each([
   expect(problemsOf([WIDGET, widget(spec)])).toMatchObject([{ rule, fix, path: 'dev/app/o1' }]);
 });
 
+test.each([
+  ['duration', ['0', '.5h', '1.s', '3 days', '1W'], ['', '30', 'soon', '1y']],
+  ['hostname', ['a', 'a-b.example.com', 'bücher.de'], ['a_b', '-a.com', 'a.com.', '10.0.0.1', 'a.com:80']],
+  ['mac', ['00:1A:2b:3c:4d:5e', '00-1a-2b-3c-4d-5e', '001a.2b3c.4d5e'], ['00:1a:2b', '00:1a:2b:3c:4d:5g']],
+  ['email', ['a@b', 'A <a@example.com>'], ['a', '@b', 'a@']],
+  ['date-time', ['2028-02-29T23:00:00Z'], ['2030-02-29T00:00:00Z', '2030-01-01T24:00:00Z']],
+])('the format %s takes %j and refuses %j', (format, good, bad) => {
+  const own = crd({ type: 'object', properties: { size: { type: 'string', format } } });
+  const isRefused = (size: string) => problemsOf([own, widget({ size })]).length > 0;
+  expect([...good, ...bad].filter(isRefused)).toEqual(bad);
+});
+
 test('a field that is named like a secret is not quoted', () => {
   expect(problemsOf([WIDGET, widget({ password: 'hunter2' })])).toMatchObject([
     { cause: 'Widget/app/one: spec.password is not valid' },

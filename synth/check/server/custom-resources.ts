@@ -57,6 +57,8 @@ const TYPES: Readonly<Record<string, readonly [string, (value: unknown) => boole
   array: ['a list', Array.isArray],
   object: ['an object', isFields],
 };
+/** One of Go's, or any text that has a number with a unit in it. */
+const DURATION = /^[-+]?0$|\d\.?\s*(([nuµμm]?s|[mhdw]|hr|wk)(?![a-z])|nano|micro|milli|sec|min|hour|day|week)/i;
 export const STRING_FORMATS = new Map<unknown, (text: string) => boolean>([
   ['byte', isBase64],
   ['date-time', (text) => isTime(text.toUpperCase())],
@@ -64,6 +66,11 @@ export const STRING_FORMATS = new Map<unknown, (text: string) => boolean>([
   ['ipv4', (text) => ipFamilyOf(text) > 0 && text.includes('.')],
   ['ipv6', (text) => ipFamilyOf(text) === 6],
   ['cidr', isCidr],
+  ['duration', (text) => DURATION.test(text)],
+  // These three let a few strings pass that the server refuses.
+  ['hostname', (text) => /^([\d\p{S}\p{L}]-?[\d\p{S}\p{L}]*|(?!-)([-\d\p{S}\p{L}]+\.)+\p{L}{2,63})$/u.test(text)],
+  ['email', (text) => /.@./s.test(text)],
+  ['mac', (text) => /^([\da-f]{2}[-:.]?){5,19}[\da-f]{2}$/i.test(text)],
   ['uri', (text) => /^(\/|[a-z][a-z\d+.-]*:|\*$)/i.test(text)],
   ['uuid', (text) => /^[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12}$/i.test(text)],
 ]);
