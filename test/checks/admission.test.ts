@@ -197,6 +197,25 @@ test("a policy's parameters must be defined, or declared to exist", () => {
   ]);
 });
 
+test('parameters are found if only a CRD of crds says that they have no namespace', () => {
+  const folder = scratchDir();
+  const spec = { group: 'example.com', names: { kind: 'Limits' }, scope: 'Cluster', versions: [{ name: 'v1' }] };
+  const crd = object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'limits.example.com', { spec });
+  writeFiles(folder, { 'crd.json': JSON.stringify(crd) });
+  const policy = policyIn('other', 34, [
+    { apiGroups: [''], resources: ['configmaps'] },
+    'false',
+    { paramKind: { apiVersion: 'example.com/v1', kind: 'Limits' } },
+    { paramRef: { name: 'a', parameterNotFoundAction: 'Allow' } },
+  ]);
+  const objects = [
+    object('example.com/v1', 'Limits', 'a'),
+    object('v1', 'ConfigMap', 'a', { metadata: { namespace: 'other' } }),
+  ];
+  const problems = problemsOf([...policy, ...objects], { apis: ['example.com/v1'], crds: [folder] });
+  expect(found(problems)).toContain('error admission-policy');
+});
+
 test("no policy's message shows a Secret's value", () => {
   const validations = [{ expression: 'false', messageExpression: 'object.data.token' }];
   const policy = policyIn('app', 34, [{ apiGroups: [''], resources: ['secrets'] }, '', { validations }]);

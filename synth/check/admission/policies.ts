@@ -98,17 +98,18 @@ export class Policies {
     if (!apiVersion || !kind || !reference) return [undefined];
     const groupKind = groupKindOf({ apiVersion, kind });
     const name = textAt(reference, 'name');
-    const isGlobal = CLUSTER_SCOPED.has(groupKind) || this.around.within(groupKind).length > 0;
+    const { around } = this;
+    const isGlobal =
+      CLUSTER_SCOPED.has(groupKind) ||
+      around.definitions.isClusterScoped(groupKind) ||
+      around.within(groupKind).length > 0;
     const namespace = isGlobal ? '' : textAt(reference, 'namespace') || (object.metadata.namespace ?? '');
-    const found = this.around
-      .within(groupKind, namespace)
-      .filter(({ metadata }) =>
-        name ? metadata.name === name : isSelected(fieldsAt(reference, 'selector'), metadata.labels),
-      );
+    const found = (isGlobal ? around.ofKind(groupKind) : around.within(groupKind, namespace)).filter(({ metadata }) =>
+      name ? metadata.name === name : isSelected(fieldsAt(reference, 'selector'), metadata.labels),
+    );
     if (found.length > 0) return found;
     const wanted = { kind, namespace, name: name ?? '*' };
-    if (this.around.isDeclared(wanted))
-      return { isUndecided: true, reason: 'since its parameters are not in the platform' };
+    if (around.isDeclared(wanted)) return { isUndecided: true, reason: 'since its parameters are not in the platform' };
     if (reference.parameterNotFoundAction === 'Allow') return [];
     return {
       reason: `nothing defines its parameters, the ${kind} ${name ?? 'that its binding selects'}${namespace && ` in ${namespace}`}`,

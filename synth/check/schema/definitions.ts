@@ -44,6 +44,10 @@ export class Definitions {
     return /(s|x|ch|sh)$/.test(kind) ? `${kind}es` : `${kind.replace(/(?<![aeou])y$/, 'ie')}s`;
   }
 
+  isClusterScoped(groupKind: string): boolean {
+    return textAt(this.given.get(groupKind), 'spec', 'scope') === 'Cluster';
+  }
+
   find(manifest: Manifest): Definition | undefined {
     const own = this.given.get(groupKindOf(manifest));
     const crd = own ?? shippedFor(groupOf(manifest)).find((one) => kindOf(one) === manifest.kind);
