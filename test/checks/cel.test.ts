@@ -189,3 +189,9 @@ test('a rule that the live status decides is a note', () => {
   expect(problemsOf([mayOnlyGrow, widget({ size: 1 })])).toEqual([]);
   expect(hazardsOf(mayOnlyGrow, { size: 2 }, { size: 1 })).toEqual(['change-doubtful']);
 });
+
+test('two values that we cannot read are not taken to be equal', () => {
+  const properties = { a: { type: 'integer' }, wait: { type: 'string', format: 'duration' } };
+  const crd = crdWith({ type: 'object', properties, 'x-kubernetes-validations': [{ rule: 'self == oldSelf' }] });
+  expect(hazardsOf(crd, { a: 1, wait: '1d' }, { a: 1, wait: '2d' })).toEqual(['change-doubtful']);
+});

@@ -1,5 +1,6 @@
 // The `x-kubernetes-validations` of a CRD, for a new object or for an update.
 import { toBigInt } from '../../../base/big-integers';
+import { remembering } from '../../../base/collections';
 import { type Fields, isFields, listAt, type Manifest } from '../../../base/manifest';
 import type { Report } from '../report';
 import type { JsonSchema } from '../server/custom-resources';
@@ -162,10 +163,14 @@ export function celValueOf(value: unknown, schema?: JsonSchema, wanted?: RuleTre
   return fields;
 }
 
+/** One for each text, so that two of them are not taken to be equal. */
+const unreadable = remembering((): unknown => Object.create(UNKNOWN));
+
 function typedText(text: string, format: string | undefined): unknown {
   if (format === 'date') return new Date(text);
-  if (format === 'date-time') return evaluate('timestamp(text)', { text: text.toUpperCase() }).value ?? UNKNOWN;
+  if (format === 'date-time')
+    return evaluate('timestamp(text)', { text: text.toUpperCase() }).value ?? unreadable(text);
   if (format === 'byte') return new Uint8Array(Buffer.from(text, 'base64'));
   // The server reads more units here than CEL does, such as days.
-  return format === 'duration' ? (evaluate('duration(text)', { text }).value ?? UNKNOWN) : text;
+  return format === 'duration' ? (evaluate('duration(text)', { text }).value ?? unreadable(text)) : text;
 }
