@@ -4,7 +4,7 @@ import { type Manifest, textAt } from '../base/manifest';
 import { slug } from '../base/names';
 import { messageOf, SlipwayError } from '../base/problems';
 import { renderObject } from '../tree/cdk8s-internals';
-import { INSTANCE, type Instance, instanceNamespace, instancesAround, uniqueName } from '../tree/instances';
+import { INSTANCE, instancesAround, uniqueName } from '../tree/instances';
 import { FAULTS, runPasses } from '../tree/passes';
 import { childrenOf, pathOf } from '../tree/paths';
 import { getState, valuesInTree } from '../tree/state';
@@ -29,8 +29,6 @@ interface Place {
   readonly cluster?: ClusterModel;
   readonly unit?: UnitModel;
   readonly traits: Traits;
-  /** The users' Components around it. */
-  readonly instances?: readonly Instance[];
   /** The cluster is not wanted: take its declarations, and nothing else. */
   readonly skipped?: boolean;
 }
@@ -59,7 +57,6 @@ export function collect(root: IConstruct, settings: PlatformSettings, only?: rea
   const declarations = valuesInTree(root, DECLARATIONS);
   const faults = valuesInTree(root, FAULTS);
   const traits = valuesInTree(root, TRAITS);
-  const instances = valuesInTree(root, INSTANCE);
 
   const visit = (construct: IConstruct, outer: Place): void => {
     if (!outer.cluster && Chart.isChart(construct)) {
@@ -71,8 +68,6 @@ export function collect(root: IConstruct, settings: PlatformSettings, only?: rea
     const own = traits.get(construct);
     let place = own ? { ...outer, traits: inherit(outer.traits, own) } : outer;
     if (declared || Chart.isChart(construct)) place = enter(platform, construct, place, only);
-    const instance = instances.get(construct);
-    if (instance) place = { ...place, instances: [...(place.instances ?? []), instance] };
     const { cluster, unit } = place;
     declared?.forEach(({ topic, value }) => cluster?.declare({ name: topic }, value, construct, unit));
     if (!place.skipped) {
@@ -136,7 +131,7 @@ function inherit(outer: Traits, inner: Traits): Traits {
   return { ...outer, ...inner, allowPlainSecrets: a === true || b === true || [...a, ...b] };
 }
 
-function take(object: ApiObject, unit: UnitModel, { traits, instances }: Place, findings: Finding[]): void {
+function take(object: ApiObject, unit: UnitModel, { traits }: Place, findings: Finding[]): void {
   const fail = (rule: string, cause: string, fix: string): void =>
     void findings.push({ at: object, rule, cause, fix, source: traits.source });
   let manifest: Manifest;
@@ -153,18 +148,10 @@ function take(object: ApiObject, unit: UnitModel, { traits, instances }: Place, 
     );
   }
   if (textAt(manifest, 'apiVersion') && textAt(manifest, 'kind') && textAt(manifest, 'metadata', 'name')) {
-    if (instances) applyInstances(manifest, object, instances);
     addItem(unit, manifest, object, traits);
   } else {
     fail('incomplete-object', 'it lacks apiVersion, kind or metadata.name', 'give all three, as strings');
   }
-}
-
-/** A stock cdk8s object takes its namespace and labels from its Chart, and knows nothing of a Component between. */
-function applyInstances({ metadata }: Manifest, object: ApiObject, instances: readonly Instance[]): void {
-  const namespace = instanceNamespace(object);
-  if (namespace && metadata.namespace === object.chart.namespace) metadata.namespace = namespace;
-  for (const { labels } of instances.toReversed()) if (labels) metadata.labels = { ...labels, ...metadata.labels };
 }
 
 function link(platform: PlatformModel, { from, to, cluster }: Edge): void {

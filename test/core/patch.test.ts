@@ -207,3 +207,11 @@ test('a patch cannot put several replicas on a claim that only one node can use'
   expect(rulesWith('ReadWriteOnce')).toEqual(['shared-exclusive-claim']);
   expect(rulesWith('ReadWriteMany')).toEqual([]);
 });
+
+test("a patch removes a Component's label", () => {
+  const { platform, cluster } = newCluster();
+  const part = new Component(cluster, 'part', { labels: { team: 'x', tier: 'y' } });
+  configMap(part);
+  part.patch({}, { metadata: { labels: { team: null } } });
+  expect(only(objectsIn(platform.render()), 'ConfigMap').metadata.labels).toEqual({ tier: 'y' });
+});
