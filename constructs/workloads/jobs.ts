@@ -135,7 +135,7 @@ export const DEPLOY_JOBS = is.mapOf(is.objectOf<DeployJobProps>({ ...HELPER_PROP
 /** Jobs that run before and after a workload is deployed. */
 export function addDeployJobs(
   owner: Construct,
-  app: Subject & { readonly kind: string },
+  app: Subject & { readonly workload: Construct },
   pod: Pod,
   phase: 'before' | 'after',
   jobs?: DeployJobs,
@@ -149,6 +149,6 @@ export function addDeployJobs(
     const spec = jobSpecOf(template, props, DEPLOY_DEADLINE);
     const job = addWorkload(scope, 'Job', subject, { labels: subject.selector }, spec);
     setTraits(job, { phase, weight });
-    if (props.image !== undefined) declare(job, DEPLOYED_WITH, { kind: app.kind, name: app.name });
+    if (props.image !== undefined) declare(job, DEPLOYED_WITH, { workload: app.workload, container: pod.mainName });
   });
 }

@@ -99,6 +99,10 @@ export class Pod {
     this.template = this.templateOf(all, initContainers, containers, [this.contents]);
   }
 
+  get mainName(): string {
+    return String(this.main.json.name);
+  }
+
   /** Changes when the main container's image does. */
   get release(): string {
     return shortHash(String(this.props.image));

@@ -67,12 +67,12 @@ export abstract class Replicated extends BuiltInComponent<StatefulProps> {
     const isOwnGovernor = governing === serviceName && props.service !== false && first !== undefined;
     const headless =
       governing && !isOwnGovernor && !this.subject.isBare ? this.addHeadlessService(governing) : undefined;
-    this.addController(sort, governing);
+    const workload = this.addController(sort, governing);
     const service = this.addService(isOwnGovernor && !this.subject.isBare);
     this.route = this.addRoute(service, first);
     const metricsPort = this.addMonitor();
     for (const phase of ['before', 'after'] as const) {
-      if (props[phase]) addDeployJobs(this, { ...this.subject, kind: sort.kind }, this.pod, phase, props[phase]);
+      if (props[phase]) addDeployJobs(this, { ...this.subject, workload }, this.pod, phase, props[phase]);
     }
     if (props.networkPolicy) {
       addNetworkPolicy(this, this.subject, props.networkPolicy === true ? {} : props.networkPolicy, {
@@ -92,7 +92,7 @@ export abstract class Replicated extends BuiltInComponent<StatefulProps> {
     return { servicePort: port, port: named?.port ?? Number(targetPort) };
   }
 
-  private addController({ kind, drains }: Sort, serviceName: string | undefined): void {
+  private addController({ kind, drains }: Sort, serviceName: string | undefined): Resource {
     const { subject, pod } = this;
     const { isBare } = subject;
     const { replicas, autoscale, disruptionBudget, updateStrategy } = this.props;
@@ -122,6 +122,7 @@ export abstract class Replicated extends BuiltInComponent<StatefulProps> {
       declare(workload, INITIAL_FIELDS, { field: 'podManagementPolicy', initial: 'Parallel', isImmutable: true });
     if (autoscale) addAutoscaler(this, subject, kind, autoscale, this.props.resources);
     if (disruptionBudget ?? (most > 1 && !isBare)) addDisruptionBudget(this, subject, disruptionBudget || {});
+    return workload;
   }
 
   /** Patches may have changed the count, or the access mode of its own claims. */
