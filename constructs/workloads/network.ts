@@ -1,8 +1,10 @@
 import type { IConstruct } from 'constructs';
 import type { Fields } from '../../base/manifest';
+import { UNFINISHED } from '../../synth/patch/apply';
 import { GUARDED, namespacePeer } from '../../synth/workloads/network';
 import { report } from '../../tree/faults';
 import * as is from '../../tree/props';
+import { setState } from '../../tree/state';
 import { declare } from '../../tree/topics';
 import { clusterOf } from '../core/cluster';
 import { Resource } from '../core/resource';
@@ -86,7 +88,10 @@ export function addNetworkPolicy(
     metadata: { name, namespace, labels: selector },
     spec: { podSelector: { matchLabels: selector }, policyTypes: ['Ingress'], ingress },
   });
-  if (clusterOf(scope)) return declare(policy, GUARDED, { workload: scope, services, clients, ingressNamespace });
+  if (clusterOf(scope)) {
+    setState(policy, UNFINISHED, true);
+    return declare(policy, GUARDED, { workload: scope, services, clients, ingressNamespace });
+  }
   if (exposedPort) {
     ingress.push({
       from: ingressNamespace ? [namespacePeer(ingressNamespace)] : undefined,

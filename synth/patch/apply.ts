@@ -59,6 +59,9 @@ export interface PatchCall {
 }
 
 const CALLS = stateKey<PatchCall[]>('patch-calls');
+const PATCHED = stateKey<{ readonly render: () => Manifest; readonly calls: PatchCall[] }>('patched');
+/** Set on an object that a step completes, and then gives to `patchAgain`. */
+export const UNFINISHED = stateKey<true>('unfinished');
 const CLUSTER_SCOPED_KINDS = stateKey<Set<string>>('cluster-scoped-kinds');
 
 export function selectsManifest(
@@ -120,15 +123,45 @@ export const PATCHES: Batch<PatchCall> = {
       for (const object of objectIndex(call.at).all) {
         if (!reaches(call, object)) continue;
         call.matched = true;
-        const render = object.toJson.bind(object);
         if (deletes(call)) remove(object, call);
-        else object.toJson = () => patched(render(), call);
+        else attach(object, call);
       }
       const fault = !call.underPlatform && unmatched(call);
       if (fault) report(call.at, fault);
     }
   },
 };
+
+function attach(object: ApiObject, call: PatchCall): void {
+  const render = object.toJson.bind(object);
+  ensureState(object, PATCHED, () => ({ render, calls: [] })).calls.push(call);
+  object.toJson = () => {
+    const result = orRefusal(() => patched(render(), call));
+    if (!(result instanceof SlipwayError)) return result;
+    // The patch may name a part that is still to come.
+    if (getState(object, UNFINISHED)) return render();
+    throw result;
+  };
+}
+
+export function hasPatches({ platform }: ClusterModel): boolean {
+  return getState(platform.owner, CALLS) !== undefined;
+}
+
+/** The object as its construct made it. Undefined if no patch reached it. */
+export function unpatchedOf({ owner }: Item): Manifest | undefined {
+  return getState(owner, PATCHED)?.render();
+}
+
+/** Gives the patches the last word on an object that a step has completed from `unpatchedOf`. */
+export function patchAgain(cluster: ClusterModel, item: Item, completed: Manifest): void {
+  const { calls } = getState(item.owner, PATCHED)!;
+  const result = orRefusal(() => calls.reduce(patched, completed));
+  if (result instanceof SlipwayError)
+    return cluster.reportOn(item, { rule: 'unserializable', cause: result.reason, fix: result.fix });
+  const { name, namespace } = item.manifest.metadata;
+  item.manifest = { ...result, metadata: { ...result.metadata, name, namespace } };
+}
 
 function remove(object: ApiObject, call: PatchCall): void {
   const inner = objectsBelow(object).find((each) => !reaches(call, each));

@@ -7,6 +7,7 @@ import { podTemplateOf } from '../../base/pods';
 import { pathOf } from '../../tree/paths';
 import { topic } from '../../tree/topics';
 import type { ClusterModel, Item } from '../model';
+import { patchAgain, unpatchedOf } from '../patch/apply';
 import { exposedPorts } from '../routes';
 import { lookupOf } from './lookup';
 import { mentionFinder } from './mentions';
@@ -24,6 +25,7 @@ export interface Guarded {
 export const GUARDED = topic<Guarded>('guarded');
 
 interface Guard extends Guarded {
+  readonly item: Item;
   readonly policy: Manifest;
   /** Each by its JSON text, which also orders them. */
   readonly peers: Map<string, Fields>;
@@ -40,16 +42,20 @@ export function namespacePeer(namespace: string, labels?: Readonly<Fields>): Fie
 export function deriveNetworkPolicies(cluster: ClusterModel, items: readonly Item[]): void {
   const declared = new Map(cluster.declared(GUARDED).map(({ owner, value }) => [owner, value]));
   if (declared.size === 0) return;
-  const guards = items.flatMap(({ owner, manifest }): Guard[] => {
-    const guarded = declared.get(owner);
-    return guarded ? [{ ...guarded, policy: manifest, peers: new Map(), openPorts: new Map() }] : [];
+  const guards = items.flatMap((item): Guard[] => {
+    const guarded = declared.get(item.owner);
+    return guarded ? [{ ...guarded, item, policy: item.manifest, peers: new Map(), openPorts: new Map() }] : [];
   });
   const byService = new Map(
     guards.flatMap((guard) => guard.services.map((name) => [`${name}.${guard.policy.metadata.namespace}`, guard])),
   );
   admitClients(cluster, items, guards, byService);
   openExposedPorts(items, byService);
-  for (const guard of guards) addRules(guard);
+  for (const guard of guards) {
+    const unpatched = unpatchedOf(guard.item);
+    addRules(unpatched ?? guard.policy, guard);
+    if (unpatched) patchAgain(cluster, guard.item, unpatched);
+  }
 }
 
 function admitClients(
@@ -113,7 +119,7 @@ function openExposedPorts(items: readonly Item[], byService: ReadonlyMap<string,
   }
 }
 
-function addRules({ policy, peers, openPorts, ingressNamespace }: Guard): void {
+function addRules(policy: Manifest, { peers, openPorts, ingressNamespace }: Guard): void {
   const spec = fieldsAt(policy, 'spec') ?? {};
   const rules = listAt(spec, 'ingress');
   for (const peer of rules.flatMap((rule) => (rule.ports ? [] : listAt(rule, 'from'))))

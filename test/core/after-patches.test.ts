@@ -1,11 +1,14 @@
 // The steps that run after the patches must agree with them.
-import { WebApp } from 'cdk8s-slipway';
-import { expect, test } from 'vitest';
+import { JsonPatch } from 'cdk8s';
+import { type Patch, WebApp } from 'cdk8s-slipway';
+import { describe, expect, test } from 'vitest';
 import { only } from '../support/render';
-import { render } from '../workloads/support';
+import { problemsOf, render } from '../workloads/support';
 
 const shop = (scope: any, props: object = {}, id = 'shop') =>
   new WebApp(scope, id, { image: 'shop:1', port: 8080, ...props });
+const errorsOf = (declare: (cluster: any) => unknown, clusterProps?: object) =>
+  problemsOf(declare, clusterProps).filter(({ severity }) => severity === 'error');
 
 test("a job's release follows the main container, whatever a patch adds or renames", () => {
   const props = { containerName: 'main', before: { migrate: { image: 'tools:1' } } };
@@ -20,4 +23,31 @@ test("a job's release follows the main container, whatever a patch adds or renam
   });
   expect(only(patched, 'Deployment').spec.template.spec.containers[0].name).toBe('log');
   expect(releaseIn(patched)).toBe(releaseIn(render((cluster) => shop(cluster, { ...props, image: 'shop:2' }))));
+});
+
+describe('a NetworkPolicy', () => {
+  const guarded = (cluster: any) => shop(cluster, { expose: true, networkPolicy: true });
+  const rulesAfter = (patch: Patch) => {
+    const objects = render((cluster) => guarded(cluster).patch({ kind: 'NetworkPolicy' }, patch));
+    return only(objects, 'NetworkPolicy').spec.ingress;
+  };
+  const own = { from: [{ podSelector: { matchLabels: { 'app.kubernetes.io/name': 'shop' } } }] };
+  const open = { ports: [{ port: 8080, protocol: 'TCP' }] };
+  const office = { from: [{ ipBlock: { cidr: '192.0.2.0/24' } }] };
+
+  test.each([
+    ['sets none', { spec: { ingress: [] } }, []],
+    ['sets its own', { spec: { ingress: [office] } }, [office]],
+    ['adds one', JsonPatch.add('/spec/ingress/-', office), [own, open, office]],
+    ['narrows a derived one', JsonPatch.add('/spec/ingress/1/from', office.from), [own, { ...open, ...office }]],
+    ['leaves them alone', { metadata: { labels: { a: 'b' } } }, [own, open]],
+  ])('has the rules of a patch that %s', (_, patch, rules) => {
+    expect(rulesAfter(patch)).toEqual(rules);
+  });
+
+  test('reports a patch that fails on the finished rules', () => {
+    const patch = JsonPatch.add('/spec/ingress/2/from', []);
+    const [{ cause }] = errorsOf((cluster) => guarded(cluster).patch({ kind: 'NetworkPolicy' }, patch));
+    expect(cause).toContain('on dev/shop fails on NetworkPolicy/shop');
+  });
 });
