@@ -1,13 +1,13 @@
 import type { IConstruct } from 'constructs';
 // Completes the NetworkPolicies of our workloads from who refers to whom.
-import { addTo } from '../../base/collections';
-import { type Fields, fieldsAt, labelOf, listAt, type Manifest } from '../../base/manifest';
+import { addTo, groupBy } from '../../base/collections';
+import { type Fields, fieldsAt, labelOf, listAt, type Manifest, textAt } from '../../base/manifest';
 import { compareText } from '../../base/names';
 import { podTemplateOf } from '../../base/pods';
 import { pathOf } from '../../tree/paths';
 import { topic } from '../../tree/topics';
 import type { ClusterModel, Item } from '../model';
-import { patchAgain, unpatchedOf } from '../patch/apply';
+import { hasPatches, patchAgain, unpatchedOf } from '../patch/apply';
 import { exposedPorts } from '../routes';
 import { lookupOf } from './lookup';
 import { mentionFinder } from './mentions';
@@ -49,13 +49,35 @@ export function deriveNetworkPolicies(cluster: ClusterModel, items: readonly Ite
   const byService = new Map(
     guards.flatMap((guard) => guard.services.map((name) => [`${name}.${guard.policy.metadata.namespace}`, guard])),
   );
+  const parts = hasPatches(cluster) ? groupBy(items, ({ owner }) => owner.node.scope) : undefined;
+  // A patch may have renamed a Service.
+  for (const guard of guards) {
+    for (const { manifest } of parts?.get(guard.workload) ?? [])
+      if (manifest.kind === 'Service') byService.set(`${manifest.metadata.name}.${manifest.metadata.namespace}`, guard);
+  }
   admitClients(cluster, items, guards, byService);
   openExposedPorts(items, byService);
   for (const guard of guards) {
     const unpatched = unpatchedOf(guard.item);
     addRules(unpatched ?? guard.policy, guard);
     if (unpatched) patchAgain(cluster, guard.item, unpatched);
+    for (const part of parts?.get(guard.workload) ?? []) checkCovered(cluster, guard.item.manifest, part);
   }
+}
+
+/** A patch may have moved or relabelled the pods, and pods that no policy selects are open to all. */
+function checkCovered(cluster: ClusterModel, policy: Manifest, item: Item): void {
+  const { manifest } = item;
+  const template = podTemplateOf(manifest);
+  if (!template) return;
+  const wanted = Object.entries(fieldsAt(policy, 'spec', 'podSelector', 'matchLabels') ?? {});
+  const isSelected = wanted.every(([key, value]) => textAt(template, 'metadata', 'labels', key) === value);
+  if (isSelected && manifest.metadata.namespace === policy.metadata.namespace) return;
+  cluster.reportOn(item, {
+    rule: 'unguarded-pods',
+    cause: `after the patches, ${labelOf(policy)} does not select the pods of ${labelOf(manifest)}, so they are open to all`,
+    fix: "patch the policy's namespace and spec.podSelector to match, or remove networkPolicy",
+  });
 }
 
 function admitClients(

@@ -45,6 +45,29 @@ describe('a NetworkPolicy', () => {
     expect(rulesAfter(patch)).toEqual(rules);
   });
 
+  test('must still select its pods', () => {
+    const relabel = ({ spec }: any) => (spec.selector.matchLabels = spec.template.metadata.labels = { app: 'x' });
+    const rulesWith = (patch: Patch, ofPolicy: Patch = {}) =>
+      errorsOf((cluster) =>
+        shop(cluster, { service: false, networkPolicy: true })
+          .patch({ kind: 'Deployment' }, patch)
+          .patch({ kind: 'NetworkPolicy' }, ofPolicy),
+      ).map(({ rule }) => rule);
+    const move = { metadata: { namespace: 'other' } };
+    expect(rulesWith(relabel)).toEqual(['unguarded-pods']);
+    expect(rulesWith(move)).toEqual(['unguarded-pods']);
+    expect(rulesWith(relabel, JsonPatch.replace('/spec/podSelector/matchLabels', { app: 'x' }))).toEqual([]);
+    expect(rulesWith(move, move)).toEqual([]);
+  });
+
+  test('admits the clients of a renamed Service', () => {
+    const objects = render((cluster) => {
+      shop(cluster, { networkPolicy: true }, 'db').patch({ kind: 'Service' }, { metadata: { name: 'pg' } });
+      shop(cluster, { env: { DB: 'pg.db.svc' } });
+    });
+    expect(only(objects, 'NetworkPolicy').spec.ingress[1].from).toMatchObject(own.from);
+  });
+
   test('reports a patch that fails on the finished rules', () => {
     const patch = JsonPatch.add('/spec/ingress/2/from', []);
     const [{ cause }] = errorsOf((cluster) => guarded(cluster).patch({ kind: 'NetworkPolicy' }, patch));
