@@ -58,10 +58,18 @@ export interface PatchCall {
   matched?: boolean;
 }
 
+export interface Removed {
+  readonly manifest: Manifest;
+  /** Such as `the patch for {"kind":"Role"} on dev/shop`. */
+  readonly by: string;
+}
+
 const CALLS = stateKey<PatchCall[]>('patch-calls');
 const PATCHED = stateKey<{ readonly render: () => Manifest; readonly calls: PatchCall[] }>('patched');
 /** Set on an object that a step completes, and then gives to `patchAgain`. */
 export const UNFINISHED = stateKey<true>('unfinished');
+/** On a Cluster: the objects that a patch deleted, renamed or moved, as they were before, by their labels. */
+const REMOVED = stateKey<Map<string, Removed>>('removed-by-patch');
 const CLUSTER_SCOPED_KINDS = stateKey<Set<string>>('cluster-scoped-kinds');
 
 export function selectsManifest(
@@ -77,10 +85,13 @@ export function selectsManifest(
   );
 }
 
-/** It sees the namespace and the labels that the object will get from its scopes, and no patch. */
 export function selects(selector: ObjectSelector, object: ApiObject): boolean {
+  return (selector.kind ?? object.kind) === object.kind && selectsManifest(selector, headOf(object));
+}
+
+/** With the namespace and the labels that the object will get from its scopes, and no patch. */
+function headOf(object: ApiObject): Manifest {
   const { apiVersion, kind, chart } = object;
-  if ((selector.kind ?? kind) !== kind) return false;
   inheritFromInstances(object);
   const metadata = renderMetadata(object);
   metadata.namespace ??= slug(
@@ -88,14 +99,18 @@ export function selects(selector: ObjectSelector, object: ApiObject): boolean {
       ? uniqueName(chart, chart.node.id)
       : chart.node.scopes.flatMap((scope) => (Chart.isChart(scope) ? namingId(scope) : [])).join('-'),
   );
-  return selectsManifest(selector, { apiVersion, kind, metadata });
+  return { apiVersion, kind, metadata };
+}
+
+function clusterAround({ node }: IConstruct): IConstruct {
+  return node.scopes.find((scope) => declaredBy(scope, CLUSTER).length > 0) ?? node.root;
 }
 
 /** An object of such a kind has its Chart's namespace until a later step takes it away. */
 function isClusterScoped(object: ApiObject): boolean {
-  const { scopes, root } = object.node;
+  const { scopes } = object.node;
   const stated = scopes.map((scope) => traitsOf(scope).clusterScoped).findLast((each) => each !== undefined);
-  const cluster = scopes.find((scope) => declaredBy(scope, CLUSTER).length > 0) ?? root;
+  const cluster = clusterAround(object);
   const kinds = ensureState(cluster, CLUSTER_SCOPED_KINDS, () => {
     const crds = objectIndex(cluster).ofKind(CRD);
     const defined = crds.flatMap((crd) => peek(crd) ?? []).map(kindDefinedBy);
@@ -136,12 +151,29 @@ function attach(object: ApiObject, call: PatchCall): void {
   const render = object.toJson.bind(object);
   ensureState(object, PATCHED, () => ({ render, calls: [] })).calls.push(call);
   object.toJson = () => {
-    const result = orRefusal(() => patched(render(), call));
-    if (!(result instanceof SlipwayError)) return result;
+    const manifest: Manifest = render();
+    const place = placeOf(manifest);
+    const result = orRefusal(() => patched(manifest, call));
     // The patch may name a part that is still to come.
-    if (getState(object, UNFINISHED)) return render();
-    throw result;
+    if (result instanceof SlipwayError && getState(object, UNFINISHED)) return render();
+    if (result instanceof SlipwayError) throw result;
+    if (placeOf(result) !== place) noteRemoval(object, call);
+    return result;
   };
+}
+
+function placeOf(manifest: unknown): string {
+  return `${textAt(manifest, 'metadata', 'namespace')}/${textAt(manifest, 'metadata', 'name')}`;
+}
+
+function noteRemoval(object: ApiObject, call: PatchCall): void {
+  const manifest = headOf(object);
+  if (isClusterScoped(object)) delete manifest.metadata.namespace;
+  addRemoved(clusterAround(object), manifest, call);
+}
+
+function addRemoved(cluster: IConstruct, manifest: Manifest, call: PatchCall): void {
+  ensureState(cluster, REMOVED, () => new Map()).set(labelOf(manifest), { manifest, by: nameOf(call) });
 }
 
 export function hasPatches({ platform }: ClusterModel): boolean {
@@ -164,6 +196,7 @@ export function patchAgain(cluster: ClusterModel, item: Item, completed: Manifes
 }
 
 function remove(object: ApiObject, call: PatchCall): void {
+  noteRemoval(object, call);
   const inner = objectsBelow(object).find((each) => !reaches(call, each));
   if (!inner) return void object.node.scope?.node.tryRemoveChild(object.node.id);
   const cause = `its patch deletes ${pathOf(object)}, and would take ${pathOf(inner)} with it`;
@@ -181,12 +214,18 @@ export function patchGenerated(cluster: ClusterModel, item: Item, users: readonl
     const refuse = (cause: string, fix: string): void =>
       cluster.report(call.at, { rule: 'unserializable', cause, fix });
     const result = deletes(call) ? undefined : orRefusal(() => patched(structuredClone(item.manifest), call));
+    if (!result || placeOf(result) !== placeOf(unpatched)) addRemoved(cluster.owner, unpatched, call);
     if (!result) item.unit.items = item.unit.items.filter((other) => other !== item);
     else if (result instanceof SlipwayError) refuse(result.reason, result.fix);
     else if (textAt(result, 'metadata', 'name') === unpatched.metadata.name) item.manifest = result;
     else
       refuse(`its patch changes the name of ${labelOf(unpatched)}, which others use`, 'leave metadata.name as it is');
   }
+}
+
+export function checkRemovals(cluster: ClusterModel): void {
+  const removed = getState(cluster.owner, REMOVED);
+  if (removed) (require('./dangling') as typeof import('./dangling')).reportDangling(cluster, removed.values());
 }
 
 /** A patch that may be meant for a cluster which was left out is not judged. */
@@ -233,9 +272,12 @@ function patched(manifest: Manifest, call: PatchCall): Manifest {
             reason: messageOf(error).split('\n')[0],
             fix: 'pass plain data, use only paths that exist, or select fewer objects',
           };
-    const name = call.selector ? `the patch for ${JSON.stringify(call.selector)}` : 'patchPods';
-    throw new SlipwayError(`${name} on ${pathOf(call.at) || 'the Platform'} fails on ${label}: ${reason}`, fix);
+    throw new SlipwayError(`${nameOf(call)} fails on ${label}: ${reason}`, fix);
   }
+}
+
+function nameOf({ selector, at }: PatchCall): string {
+  return `${selector ? `the patch for ${JSON.stringify(selector)}` : 'patchPods'} on ${pathOf(at) || 'the Platform'}`;
 }
 
 function changed(manifest: Manifest, { selector, patch }: PatchCall): Manifest {

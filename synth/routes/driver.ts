@@ -63,6 +63,8 @@ export interface Driver {
   readonly matchIngress?: (ingress: IngressReading) => Partial<Entry>;
   /** Readers of the objects that its routes refer to, by `Kind.group`. They give the keys of those references. */
   readonly filters?: Readonly<Record<string, (manifest: Manifest) => [key: string, filter: Filter][]>>;
+  /** By `Kind.group`: the keys of the fields and annotations that name such an object without stating its kind. */
+  readonly namingFields?: Readonly<Record<string, RegExp>>;
   /** Whether one of its annotations, named without the prefix, keeps some requests out. */
   readonly isGuard?: (name: string, value: string, routes: FinalRoutes) => boolean;
   /** The first remedy for a guard that was not translated, if its release is why. It ends in `or `. */

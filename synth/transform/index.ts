@@ -3,6 +3,7 @@ import { repackObjects } from '../images/packed';
 import { listImagesInUse } from '../images/retention';
 import { type ClusterModel, MANUAL_STEPS, SHARED_STEPS } from '../model';
 import { replaceArgoHooks } from '../order/waves';
+import { checkRemovals } from '../patch/apply';
 import { drainBeforeStop } from '../workloads/drain';
 import { tieJobsToReleases } from '../workloads/release';
 import { resolveApis } from './apis';
@@ -29,6 +30,7 @@ const STEPS: readonly ((cluster: ClusterModel) => void)[] = [
   listImagesInUse,
   tieJobsToReleases,
   addPullSecrets,
+  checkRemovals,
   repackObjects,
   sealSecrets,
   applyReadiness,

@@ -1,7 +1,9 @@
 // The steps that run after the patches must agree with them.
 import { JsonPatch } from 'cdk8s';
-import { type Patch, WebApp } from 'cdk8s-slipway';
+import { type Patch, Registry, StatefulApp, WebApp } from 'cdk8s-slipway';
 import { describe, expect, test } from 'vitest';
+import { forNginx, ingress } from '../routes/imported';
+import { DIALECTS, everything, site } from '../routes/support';
 import { only } from '../support/render';
 import { problemsOf, render } from '../workloads/support';
 
@@ -72,5 +74,81 @@ describe('a NetworkPolicy', () => {
     const patch = JsonPatch.add('/spec/ingress/2/from', []);
     const [{ cause }] = errorsOf((cluster) => guarded(cluster).patch({ kind: 'NetworkPolicy' }, patch));
     expect(cause).toContain('on dev/shop fails on NetworkPolicy/shop');
+  });
+});
+
+describe('an object that a patch takes away', () => {
+  const DELETE = { $patch: 'delete' };
+  const danglingIn = (problems: any[]) => problems.filter(({ rule }) => rule === 'dangling-reference');
+  const NAMED = /^(Middleware(TCP)?|ServersTransport|Policy|ConfigMap|\w+Config|ManagedCertificate|ClusterIssuer)$/;
+
+  // An ALB names no object.
+  test.each(DIALECTS.filter((dialect) => dialect !== 'alb'))(
+    'is missed by the routes that name it, on %s',
+    (dialect) => {
+      const named = everything(dialect)
+        .objects()
+        .filter(({ kind }) => NAMED.test(kind));
+      const { cluster, platform } = everything(dialect);
+      for (const kind of new Set(named.map((each) => each.kind))) cluster.patch({ kind }, DELETE);
+      const missed = danglingIn(platform.check()).map(({ cause }) => /names (\S+),/.exec(cause)![1]);
+      const labels = named.map(({ kind, metadata }) =>
+        [kind, metadata.namespace, metadata.name].filter(Boolean).join('/'),
+      );
+      expect([...new Set(missed)].sort()).toEqual(labels.sort());
+    },
+  );
+
+  test("is missed by a chart's Ingress that it was made for", () => {
+    const { unit, platform } = site('traefik');
+    ingress(unit, 'chart', forNginx({ 'whitelist-source-range': '192.0.2.0/24' }));
+    unit.patch({ kind: 'Middleware' }, DELETE);
+    expect(danglingIn(platform.check())).toMatchObject([{ severity: 'error', path: 'dev/shop/Ingress-chart' }]);
+  });
+
+  test('may lose its reference too, or come from outside', () => {
+    const errorsWith = (ofIngress: Patch, existing: object[] = []) => {
+      const { route, platform } = site('traefik', { existing });
+      route({ allowFrom: ['192.0.2.0/24'], tls: false })
+        .patch({ kind: 'Middleware' }, { metadata: { name: 'other' } })
+        .patch({ kind: 'Ingress' }, ofIngress);
+      return danglingIn(platform.check()).map(({ cause }) => cause);
+    };
+    expect(errorsWith({})).toEqual([
+      'Ingress/shop/web still names Middleware/shop/web-allow, which ' +
+        'the patch for {"kind":"Middleware"} on dev/shop/web deletes, renames or moves',
+    ]);
+    const annotations = { 'traefik.ingress.kubernetes.io/router.middlewares': 'shop-other@kubernetescrd' };
+    expect(errorsWith({ metadata: { annotations } })).toEqual([]);
+    expect(errorsWith({}, [{ kind: 'Middleware', name: 'web-allow' }])).toEqual([]);
+  });
+
+  const rules = [{ resources: ['pods'], verbs: ['get'] }];
+  const db = (cluster: any) => new StatefulApp(cluster, 'db', { image: 'db:1', port: 5432 });
+  test.each<[string, (cluster: any) => unknown]>([
+    ['Role/shop/shop', (cluster) => shop(cluster, { rules }).patch({ kind: 'Role' }, DELETE)],
+    ['ServiceAccount/shop/shop', (cluster) => shop(cluster, { rules }).patch({}, { metadata: { namespace: 'x' } })],
+    ['Service/db/db-headless', (cluster) => db(cluster).patch({ name: 'db-headless' }, DELETE)],
+    [
+      'Service/db/db',
+      (cluster) =>
+        shop(cluster, { env: { DB: db(cluster).patch({ kind: 'Service', name: 'db' }, DELETE).serviceUrl } }),
+    ],
+    [
+      'Secret/shop/img-pull-secret',
+      (cluster) => {
+        const image = new Registry(cluster, 'img', { expose: true }).image('shop:1');
+        shop(cluster, { image }).patch({ kind: 'Secret' }, DELETE);
+      },
+    ],
+  ])('is missed: %s', (label, declare) => {
+    expect(danglingIn(errorsOf(declare)).map(({ cause }) => cause)).toEqual([
+      expect.stringContaining(`names ${label},`),
+    ]);
+  });
+
+  test('is not taken for another of its name', () => {
+    const declare = (cluster: any) => shop(cluster, { rules, env: { APP: 'shop' } }).patch({ kind: 'Service' }, DELETE);
+    expect(errorsOf(declare)).toEqual([]);
   });
 });

@@ -42,6 +42,7 @@ export const f5Nginx: Driver = {
   readIngress: readAnnotations,
   matchIngress,
   filters: { 'Policy.k8s.nginx.org': readPolicy, 'VirtualServer.k8s.nginx.org': readDelegations },
+  namingFields: { 'Policy.k8s.nginx.org': /(^|\/)policies$/ },
   isGuard: (name, value) =>
     /^(policies|basic-auth-secret|jwt-key)$/.test(name) || (name.endsWith('-snippets') && isNginxGuard(name, value)),
   untranslated: (version) =>

@@ -31,5 +31,10 @@ export const gce: Driver = {
   matchIngress: ({ manifest, namespace }) => ({
     balancer: `${classOf(manifest) ?? 'gce'} ${namespace}/${manifest.metadata.name}`,
   }),
+  namingFields: {
+    'BackendConfig.cloud.google.com': /\/backend-config$/,
+    'FrontendConfig.networking.gke.io': /\.FrontendConfig$/,
+    'ManagedCertificate.networking.gke.io': /\/managed-certificates$/,
+  },
   final: () => require('./final') as typeof import('./final'),
 };

@@ -25,6 +25,7 @@ export const ingressNginx: Driver = {
   http01: solveByClass,
   readIngress: readAnnotations,
   matchIngress,
+  namingFields: { ConfigMap: /\/(auth-proxy-set-headers|custom-headers)$/ },
   isGuard: isNginxGuard,
   final: () => require('./final') as typeof import('./final'),
 };

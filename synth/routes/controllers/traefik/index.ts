@@ -34,6 +34,11 @@ export const traefik: Driver = {
   readIngress: readAnnotations,
   matchIngress,
   filters: { 'Middleware.traefik.io': readMiddleware, 'MiddlewareTCP.traefik.io': readMiddleware },
+  namingFields: {
+    'Middleware.traefik.io': /(^|\.)middlewares$/,
+    'MiddlewareTCP.traefik.io': /^middlewares$/,
+    'ServersTransport.traefik.io': /^serversTransport$|\.serverstransport$/,
+  },
   // One that the program does not hold may be anything.
   isGuard: (name, value, { reading }) =>
     name === 'router.middlewares' &&
