@@ -27,6 +27,7 @@ import { ensureState, getState, stateKey } from '../../tree/state';
 import { declaredBy } from '../../tree/topics';
 import { traitsOf } from '../../tree/traits';
 import { CLUSTER, type ClusterModel, type Finding, type Item, type PlatformModel } from '../model';
+import { labelsAheadOfPatches } from '../transform/namespace-labels';
 import { type MergeSchema, mergeSchemaOf, POD_TEMPLATE, strategicMerge } from './merge';
 
 /** Picks the objects that match every given field. */
@@ -135,6 +136,7 @@ export const PATCHES: Batch<PatchCall> = {
   run: (members, root) => {
     for (const call of members.toSorted((a, b) => b.at.node.scopes.length - a.at.node.scopes.length)) {
       ensureState(root, CALLS, () => []).push(call);
+      if (call.underPlatform) objectIndex(call.at).ofKind('Namespace').forEach(giveNamespaceLabels);
       for (const object of objectIndex(call.at).all) {
         if (!reaches(call, object)) continue;
         call.matched = true;
@@ -146,6 +148,12 @@ export const PATCHES: Batch<PatchCall> = {
     }
   },
 };
+
+function giveNamespaceLabels(namespace: ApiObject): void {
+  const { metadata, name } = namespace;
+  for (const [key, value] of Object.entries(labelsAheadOfPatches(clusterAround(namespace), name)))
+    if (metadata.getLabel(key) === undefined) metadata.addLabel(key, value);
+}
 
 function attach(object: ApiObject, call: PatchCall): void {
   const render = object.toJson.bind(object);

@@ -4,7 +4,8 @@ import { groupKindOf } from '../../base/manifest';
 import { isDnsLabel } from '../../base/names';
 import { toolNamespaceOf } from '../gitops/drivers';
 import { addItem, type ClusterModel, type Item, type UnitModel } from '../model';
-import { patchGenerated } from '../patch/apply';
+import { hasPatches, patchGenerated } from '../patch/apply';
+import { labelsAheadOfPatches } from './namespace-labels';
 
 const NAMESPACES_UNIT = '_namespaces';
 
@@ -49,7 +50,15 @@ export function createNamespaces(cluster: ClusterModel): void {
     if (definer && definer !== item.unit) item.unit.dependsOn.add(definer);
     users.get(name)?.push(item.owner);
   }
-  for (const item of shared?.items ?? []) patchGenerated(cluster, item, users.get(item.manifest.metadata.name)!);
+  if (!shared || !hasPatches(cluster)) return;
+  for (const item of shared.items) {
+    const { metadata } = item.manifest;
+    const labels = labelsAheadOfPatches(cluster.owner, metadata.name);
+    if (Object.keys(labels).length > 0) metadata.labels = labels;
+    patchGenerated(cluster, item, users.get(metadata.name)!);
+    // From a patch that moves every object.
+    delete item.manifest.metadata.namespace;
+  }
 }
 
 const SYSTEM_NAMESPACES = new Set([

@@ -1,9 +1,10 @@
 // The steps that run after the patches must agree with them.
 import { JsonPatch } from 'cdk8s';
-import { type Patch, Registry, StatefulApp, WebApp } from 'cdk8s-slipway';
+import { type Patch, Registry, StatefulApp, Unit, WebApp } from 'cdk8s-slipway';
 import { describe, expect, test } from 'vitest';
 import { forNginx, ingress } from '../routes/imported';
 import { DIALECTS, everything, site } from '../routes/support';
+import { object } from '../support/objects';
 import { only } from '../support/render';
 import { problemsOf, render } from '../workloads/support';
 
@@ -151,4 +152,23 @@ describe('an object that a patch takes away', () => {
     const declare = (cluster: any) => shop(cluster, { rules, env: { APP: 'shop' } }).patch({ kind: 'Service' }, DELETE);
     expect(errorsOf(declare)).toEqual([]);
   });
+});
+
+test.each(['generated', 'declared'])(
+  'a patch selects by, and removes, the namespaceLabels of a %s Namespace',
+  (how) => {
+    const objects = render((cluster) => {
+      if (how === 'declared') object(new Unit(cluster, 'base'), 'v1', 'Namespace', 'shop');
+      shop(cluster, { namespaceLabels: { tier: 'prod', old: 'yes' } });
+      shop(cluster, {}, 'blog');
+      cluster.patch({ labels: { tier: 'prod' } }, { metadata: { labels: { audit: 'yes', old: null } } });
+    });
+    expect(only(objects, 'Namespace', 'shop').metadata.labels).toEqual({ tier: 'prod', audit: 'yes' });
+    expect(only(objects, 'Namespace', 'blog').metadata.labels).toBeUndefined();
+  },
+);
+
+test('a patch that moves every object gives a generated Namespace no namespace', () => {
+  const objects = render((cluster) => shop(cluster.patch({}, { metadata: { namespace: 'all' } })));
+  expect(only(objects, 'Namespace', 'all').metadata.namespace).toBeUndefined();
 });
