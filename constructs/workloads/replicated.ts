@@ -127,7 +127,9 @@ export abstract class Replicated extends BuiltInComponent<StatefulProps> {
 
   /** Patches may have changed the count, or the access mode of its own claims. */
   private checkExclusiveVolumes(workload: Resource): void {
-    const most = this.props.autoscale?.max ?? Number(valueAt(peek(workload), 'spec', 'replicas') ?? 1);
+    const scaler = this.node.tryFindChild('autoscaler');
+    const max = scaler instanceof Resource ? valueAt(peek(scaler), 'spec', 'maxReplicas') : undefined;
+    const most = Number(max ?? valueAt(peek(workload), 'spec', 'replicas') ?? 1);
     const exclusive = this.pod.exclusiveVolumes.find((name) => {
       const claim = this.node.tryFindChild(`claim-${name}`);
       return !(claim instanceof Resource && isShareable({ claim }));

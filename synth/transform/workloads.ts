@@ -1,19 +1,20 @@
 import type { ClusterModel } from '../model';
+import { hasPatches } from '../patch/apply';
 import { checkExclusiveClaims, warnOfFixedIds } from '../workloads/foreign';
 import { lookupOf } from '../workloads/lookup';
 import { deriveNetworkPolicies } from '../workloads/network';
+import { checkPatchedClaims } from '../workloads/patched-claims';
 import { OWN_WORKLOAD, restartOnConfigChange } from '../workloads/restart';
 
 /** Does for workloads what takes a view of the whole cluster. */
 export function completeWorkloads(cluster: ClusterModel): void {
   const { items } = cluster;
   const owners = new Set(cluster.declared(OWN_WORKLOAD).map(({ owner }) => owner));
-  restartOnConfigChange(
-    items,
-    items.filter(({ owner }) => owners.has(owner)),
-  );
+  const own = items.filter(({ owner }) => owners.has(owner));
+  restartOnConfigChange(items, own);
   deriveNetworkPolicies(cluster, items);
   const claimOf = lookupOf(items, 'PersistentVolumeClaim');
+  if (claimOf && hasPatches(cluster)) checkPatchedClaims(cluster, own, claimOf);
   const { assignsIds } = cluster.settings;
   if (!claimOf && !assignsIds) return;
   for (const item of items) {

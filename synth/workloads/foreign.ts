@@ -53,13 +53,13 @@ export function checkExclusiveClaims(cluster: ClusterModel, item: Item, claimOf:
   }
 }
 
-function isExclusive(claim: Manifest | undefined): boolean {
+export function isExclusive(claim: Manifest | undefined): boolean {
   const modes = valueAt(claim, 'spec', 'accessModes');
   return Array.isArray(modes) && !modes.some((mode) => SHARED_MODES.includes(mode));
 }
 
 /** Of one replica, Kubernetes rounds a share that may be unavailable down, and one that may surge up. */
-function keepsOldPod(deployment: Manifest): boolean {
+export function keepsOldPod(deployment: Manifest): boolean {
   const strategy = valueAt(deployment, 'spec', 'strategy');
   const unavailable = valueAt(strategy, 'rollingUpdate', 'maxUnavailable');
   const surge = valueAt(strategy, 'rollingUpdate', 'maxSurge');

@@ -172,3 +172,42 @@ test('a patch that moves every object gives a generated Namespace no namespace',
   const objects = render((cluster) => shop(cluster.patch({}, { metadata: { namespace: 'all' } })));
   expect(only(objects, 'Namespace', 'all').metadata.namespace).toBeUndefined();
 });
+
+describe('a claim that only one node can use', () => {
+  const spec = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
+  const rulesOf = (declare: (cluster: any) => unknown) => errorsOf(declare).map(({ rule }) => rule);
+  const volume = (more: object = {}) => ({ volumes: { data: { path: '/data', size: '1Gi', ...more } } });
+
+  test.each([
+    [{ replicas: 2 }, ['shared-exclusive-claim']],
+    [{ autoscale: { max: 2 } }, ['shared-exclusive-claim']],
+    [{}, ['rolling-exclusive-claim']],
+    [{ updateStrategy: 'Recreate' }, []],
+    [{ silence: { 'rolling-exclusive-claim': 'one node' } }, []],
+  ])('is judged when a patch adds it to %j', (props, rules) => {
+    const declare = (cluster: any) => {
+      const unit = new Unit(cluster, 'a');
+      object(unit, 'v1', 'PersistentVolumeClaim', 'data', { spec });
+      const volumes = [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }];
+      shop(unit, props).patchPods({ spec: { volumes } });
+    };
+    expect(rulesOf(declare)).toEqual(rules);
+  });
+
+  test('is judged when a patch makes it so', () => {
+    const props = { replicas: 2, ...volume({ accessMode: 'ReadWriteMany' }) };
+    const declare = (cluster: any) => shop(cluster, props).patch({ kind: 'PersistentVolumeClaim' }, { spec });
+    expect(rulesOf(declare)).toEqual(['shared-exclusive-claim']);
+  });
+
+  test("is judged by the autoscaler's patched maximum", () => {
+    const rulesWith = (max: number, maxReplicas: number) =>
+      rulesOf((cluster) =>
+        shop(cluster, { autoscale: { max }, ...volume() }).patch(
+          { kind: 'HorizontalPodAutoscaler' },
+          { spec: { maxReplicas } },
+        ),
+      );
+    expect([rulesWith(1, 3), rulesWith(3, 1)]).toEqual([['shared-exclusive-claim'], []]);
+  });
+});
