@@ -211,3 +211,11 @@ describe('a claim that only one node can use', () => {
     expect([rulesWith(1, 3), rulesWith(3, 1)]).toEqual([['shared-exclusive-claim'], []]);
   });
 });
+
+test('Argo CD applies the replicas that a patch sets in place of an autoscaler', () => {
+  const declare = (cluster: any) =>
+    shop(cluster, { autoscale: { max: 3 } })
+      .patch({ kind: 'HorizontalPodAutoscaler' }, { $patch: 'delete' })
+      .patch({ kind: 'Deployment' }, { spec: { replicas: 5 } });
+  expect(only(render(declare, { gitops: 'argocd' }), 'Application', 'shop').spec.ignoreDifferences).toBeUndefined();
+});

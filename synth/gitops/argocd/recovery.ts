@@ -56,8 +56,10 @@ function setOnce(
 ): void {
   const target = { group: 'apps', kind: manifest.kind, name: manifest.metadata.name };
   const path = `/spec/${field}`;
-  rules.push({ ...target, jsonPointers: [path] });
   const spec = fieldsAt(manifest, 'spec');
+  // A patch has set it, as in place of an autoscaler that it deletes.
+  if (!isImmutable && spec?.[field] !== undefined) return;
+  rules.push({ ...target, jsonPointers: [path] });
   if (!spec || spec[field] !== undefined) return;
   if (field === 'replicas') cluster.declare(IGNORED_REPLICAS, manifest);
   // The unit may see a commit before its Application has the rule. An immutable field must arrive together with it.
