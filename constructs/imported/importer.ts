@@ -1,9 +1,11 @@
 import type { Construct } from 'constructs';
-import { labelOf, type Manifest } from '../../base/manifest';
+import { CLUSTER_SCOPED, kindDefinedBy } from '../../base/kinds';
+import { groupKindOf, labelOf, type Manifest } from '../../base/manifest';
 import { report } from '../../tree/faults';
 import * as is from '../../tree/props';
 import { setTraits, type Traits } from '../../tree/traits';
 import { BuiltInComponent } from '../core/built-in';
+import { clusterOf } from '../core/cluster';
 import { OBJECT_SELECTOR, type ObjectSelector, selects, selectsManifest } from '../core/patch';
 import { Resource } from '../core/resource';
 import { COMMON_PROPS, type CommonProps } from '../core/unit';
@@ -11,11 +13,13 @@ import { COMMON_PROPS, type CommonProps } from '../core/unit';
 export interface ImportProps extends CommonProps {
   /**
    * Keep only the objects that match one of these. It is an error if one matches nothing.
+   * Cluster-scoped objects count as lying in this construct's namespace.
    * @default - all
    */
   readonly include?: readonly ObjectSelector[];
   /**
    * Drop the objects that match one of these. It is an error if one matches nothing.
+   * A `namespace` matches no cluster-scoped object.
    * @default - none
    */
   readonly exclude?: readonly ObjectSelector[];
@@ -50,9 +54,10 @@ export abstract class Importer<P extends ImportProps> extends BuiltInComponent<P
       adopted.set(resource, object);
     }
     const all = [...adopted.keys()];
-    const [included, excluded] = (['include', 'exclude'] as const).map((prop) =>
-      matching(this, prop, this.props[prop], all),
-    );
+    const { include, exclude } = this.props;
+    // `include` takes cluster-scoped objects by namespace: to stop that would prune them.
+    const included = matching(this, 'include', include, all);
+    const excluded = exclude && matching(this, 'exclude', exclude, all, this.clusterScopedKinds(objects));
     for (const resource of all) {
       if (included?.has(resource) !== false && !excluded?.has(resource)) continue;
       this.node.tryRemoveChild(resource.node.id);
@@ -65,7 +70,19 @@ export abstract class Importer<P extends ImportProps> extends BuiltInComponent<P
   protected keeps({ apiVersion, kind, metadata }: Manifest): boolean {
     const object = { apiVersion, kind, metadata: { ...metadata, namespace: metadata.namespace || this.namespace } };
     const matches = (selector: ObjectSelector): boolean => selectsManifest(selector, object);
-    return this.props.include?.some(matches) !== false && !this.props.exclude?.some(matches);
+    const drops = (selector: ObjectSelector): boolean =>
+      matches(selector) && !(selector.namespace && this.clusterScopedKinds([]).has(groupKindOf(object)));
+    return this.props.include?.some(matches) !== false && !this.props.exclude?.some(drops);
+  }
+
+  /** The CRDs of other constructs do not count, since they may not have been read yet. */
+  private clusterScopedKinds(objects: readonly Imported[]): Set<string> {
+    const defined = objects.map(({ manifest }) => kindDefinedBy(manifest));
+    return new Set([
+      ...CLUSTER_SCOPED,
+      ...(clusterOf(this)?._settings.clusterScopedKinds ?? []),
+      ...defined.flatMap((each) => (each?.clusterScoped ? each.groupKind : [])),
+    ]);
   }
 }
 
@@ -74,9 +91,12 @@ export function matching(
   prop: string,
   selectors: readonly ObjectSelector[] | undefined,
   all: readonly Resource[],
+  inNoNamespace?: ReadonlySet<string>,
 ): Set<Resource> | undefined {
   const matches = selectors?.flatMap((selector) => {
-    const chosen = all.filter((resource) => selects(selector, resource));
+    const chosen = all.filter(
+      (resource) => selects(selector, resource) && !(selector.namespace && inNoNamespace?.has(groupKindOf(resource))),
+    );
     if (chosen.length > 0) return chosen;
     const alike = all.filter(({ kind }) => kind === selector.kind);
     const names = (alike.length > 0 ? alike : all).map(({ kind, name }) => `${kind}/${name}`);

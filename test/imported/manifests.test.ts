@@ -4,6 +4,7 @@ import { Testing } from 'cdk8s';
 import { Manifests } from 'cdk8s-slipway';
 import { describe, expect, test } from 'vitest';
 import { readObjects } from '#lib/readers/manifests/index';
+import { widgetDefinition } from '../support/objects';
 import { scratchDir, writeFiles } from '../support/project';
 import { errorsOf, newCluster, objectsIn, only } from '../support/render';
 
@@ -127,6 +128,19 @@ describe('Manifests', () => {
   test('include selects and exclude drops', () => {
     const props = { include: [{ namespace: 'app' }], exclude: [{ labels: { tier: 'x' } }] };
     expect(names(imported(three, props).objects())).toEqual(['app/c']);
+  });
+
+  test('a namespace drops no cluster-scoped object, in exclude or in include', () => {
+    const crd = widgetDefinition(Testing.chart(), 'Cluster').toJson();
+    const role = { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'ClusterRole', metadata: { name: 'a' } };
+    const widget = { apiVersion: 'example.com/v1', kind: 'Widget', metadata: { name: 'a' } };
+    const text = [crd, role, widget, json('a')].map((each) => JSON.stringify(each)).join('\n---\n');
+    const kindsWith = (prop: string) =>
+      imported(text, { [prop]: [{ namespace: 'app' }] })
+        .objects()
+        .map(({ kind }) => kind);
+    expect(kindsWith('exclude')).toEqual(['ClusterRole', 'CustomResourceDefinition', 'Widget']);
+    expect(kindsWith('include')).toEqual(['ClusterRole', 'ConfigMap', 'CustomResourceDefinition', 'Widget']);
   });
 
   test('a patch changes the objects that match', () => {
