@@ -55,6 +55,13 @@ export const MANUAL_STEPS = topic<ManualStep>('manual-steps');
 /** A step that many constructs ask for. It is shown after their own, whichever of them comes first. */
 export const SHARED_STEPS = topic<ManualStep>('shared-steps');
 
+export interface NamespaceLabels {
+  readonly namespace: string | undefined;
+  readonly labels: Readonly<Record<string, string>>;
+}
+
+export const NAMESPACE_LABELS = topic<NamespaceLabels>('namespace-labels');
+
 export interface ManualStep {
   /** What must already be true, or a step before or after the cluster is connected to Git. */
   readonly when: 'assumed' | 'before' | 'after';

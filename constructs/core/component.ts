@@ -2,8 +2,7 @@ import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { brand } from '../../base/brand';
 import { isDnsLabel, slug } from '../../base/names';
-import { UNIT } from '../../synth/model';
-import { NAMESPACE_LABELS } from '../../synth/transform/namespace-labels';
+import { NAMESPACE_LABELS, UNIT } from '../../synth/model';
 import { UNTIL_CHANGED } from '../../synth/transform/until-changed';
 import { recordCallSite } from '../../tree/faults';
 import {

@@ -27,8 +27,8 @@ import { ensureState, getState, stateKey } from '../../tree/state';
 import { declaredBy } from '../../tree/topics';
 import { traitsOf } from '../../tree/traits';
 import { CLUSTER, type ClusterModel, type Finding, type Item, type PlatformModel } from '../model';
-import { labelsAheadOfPatches } from '../transform/namespace-labels';
 import { type MergeSchema, mergeSchemaOf, POD_TEMPLATE, strategicMerge } from './merge';
+import { labelsAheadOfPatches } from './namespace-labels';
 
 /** Picks the objects that match every given field. */
 export interface ObjectSelector {
@@ -67,10 +67,10 @@ export interface Removed {
 
 const CALLS = stateKey<PatchCall[]>('patch-calls');
 const PATCHED = stateKey<{ readonly render: () => Manifest; readonly calls: PatchCall[] }>('patched');
-/** Set on an object that a step completes, and then gives to `patchAgain`. */
+/** Set on an object that a step completes by `completeBeforePatches`. */
 export const UNFINISHED = stateKey<true>('unfinished');
 /** On a Cluster: the objects that a patch deleted, renamed or moved, as they were before, by their labels. */
-const REMOVED = stateKey<Map<string, Removed>>('removed-by-patch');
+export const REMOVED = stateKey<Map<string, Removed>>('removed-by-patch');
 const CLUSTER_SCOPED_KINDS = stateKey<Set<string>>('cluster-scoped-kinds');
 
 export function selectsManifest(
@@ -193,9 +193,12 @@ export function unpatchedOf({ owner }: Item): Manifest | undefined {
   return getState(owner, PATCHED)?.render();
 }
 
-/** Gives the patches the last word on an object that a step has completed from `unpatchedOf`. */
-export function patchAgain(cluster: ClusterModel, item: Item, completed: Manifest): void {
-  const { calls } = getState(item.owner, PATCHED)!;
+/** Completes an object as its construct made it, and then gives its patches the last word. */
+export function completeBeforePatches(cluster: ClusterModel, item: Item, complete: (manifest: Manifest) => void): void {
+  const { render, calls } = getState(item.owner, PATCHED) ?? {};
+  const completed = render?.() ?? item.manifest;
+  complete(completed);
+  if (!calls) return;
   const result = orRefusal(() => calls.reduce(patched, completed));
   if (result instanceof SlipwayError)
     return cluster.reportOn(item, { rule: 'unserializable', cause: result.reason, fix: result.fix });
@@ -229,11 +232,6 @@ export function patchGenerated(cluster: ClusterModel, item: Item, users: readonl
     else
       refuse(`its patch changes the name of ${labelOf(unpatched)}, which others use`, 'leave metadata.name as it is');
   }
-}
-
-export function checkRemovals(cluster: ClusterModel): void {
-  const removed = getState(cluster.owner, REMOVED);
-  if (removed) (require('./dangling') as typeof import('./dangling')).reportDangling(cluster, removed.values());
 }
 
 /** A patch that may be meant for a cluster which was left out is not judged. */

@@ -1,9 +1,10 @@
+import { getState } from '../../tree/state';
 import { wireGitOps } from '../gitops';
 import { repackObjects } from '../images/packed';
 import { listImagesInUse } from '../images/retention';
 import { type ClusterModel, MANUAL_STEPS, SHARED_STEPS } from '../model';
 import { replaceArgoHooks } from '../order/waves';
-import { checkRemovals } from '../patch/apply';
+import { REMOVED } from '../patch/apply';
 import { drainBeforeStop } from '../workloads/drain';
 import { tieJobsToReleases } from '../workloads/release';
 import { resolveApis } from './apis';
@@ -40,6 +41,11 @@ const STEPS: readonly ((cluster: ClusterModel) => void)[] = [
   applyUntilChanged,
   wireGitOps,
 ];
+
+function checkRemovals(cluster: ClusterModel): void {
+  const removed = getState(cluster.owner, REMOVED);
+  if (removed) (require('./dangling') as typeof import('./dangling')).reportDangling(cluster, removed.values());
+}
 
 /** Each step runs for every cluster before the next, which may then read all of them. */
 export function transform(clusters: readonly ClusterModel[]): void {

@@ -1,29 +1,8 @@
-import type { IConstruct } from 'constructs';
 import { groupKindOf } from '../../base/manifest';
 import { pathOf } from '../../tree/paths';
-import { ensureState, getState, stateKey } from '../../tree/state';
-import { declaredBy, topic } from '../../tree/topics';
-import type { ClusterModel, Declared } from '../model';
-
-export interface NamespaceLabels {
-  readonly namespace: string | undefined;
-  readonly labels: Readonly<Record<string, string>>;
-}
-
-export const NAMESPACE_LABELS = topic<NamespaceLabels>('namespace-labels');
-
-/** On a Cluster: the Namespaces that got their labels ahead of the patches, which may have removed some. */
-const LABELLED = stateKey<Set<string>>('labelled-namespaces');
-const DECLARED = stateKey<NamespaceLabels[]>('namespace-labels-in-cluster');
-
-/** For a Namespace that patches are about to see. The caller adds those that it lacks. */
-export function labelsAheadOfPatches(cluster: IConstruct, name: string): Record<string, string> {
-  ensureState(cluster, LABELLED, () => new Set()).add(name);
-  const all = ensureState(cluster, DECLARED, () =>
-    cluster.node.findAll().flatMap((each) => declaredBy(each, NAMESPACE_LABELS)),
-  );
-  return Object.assign({}, ...all.filter(({ namespace }) => namespace === name).map(({ labels }) => labels));
-}
+import { getState } from '../../tree/state';
+import { type ClusterModel, type Declared, NAMESPACE_LABELS, type NamespaceLabels } from '../model';
+import { LABELLED } from '../patch/namespace-labels';
 
 /** A label that the Namespace has already stays. */
 export function labelNamespaces(cluster: ClusterModel): void {

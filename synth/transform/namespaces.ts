@@ -5,7 +5,7 @@ import { isDnsLabel } from '../../base/names';
 import { toolNamespaceOf } from '../gitops/drivers';
 import { addItem, type ClusterModel, type Item, type UnitModel } from '../model';
 import { hasPatches, patchGenerated } from '../patch/apply';
-import { labelsAheadOfPatches } from './namespace-labels';
+import { labelsAheadOfPatches } from '../patch/namespace-labels';
 
 const NAMESPACES_UNIT = '_namespaces';
 

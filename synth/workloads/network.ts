@@ -7,7 +7,6 @@ import { podTemplateOf } from '../../base/pods';
 import { pathOf } from '../../tree/paths';
 import { topic } from '../../tree/topics';
 import type { ClusterModel, Item } from '../model';
-import { hasPatches, patchAgain, unpatchedOf } from '../patch/apply';
 import { exposedPorts } from '../routes';
 import { lookupOf } from './lookup';
 import { mentionFinder } from './mentions';
@@ -39,7 +38,12 @@ export function namespacePeer(namespace: string, labels?: Readonly<Fields>): Fie
   };
 }
 
-export function deriveNetworkPolicies(cluster: ClusterModel, items: readonly Item[]): void {
+/** A program with patches passes `beforePatches`, which applies them again to the completed policy. */
+export function deriveNetworkPolicies(
+  cluster: ClusterModel,
+  items: readonly Item[],
+  beforePatches?: (cluster: ClusterModel, item: Item, complete: (policy: Manifest) => void) => void,
+): void {
   const declared = new Map(cluster.declared(GUARDED).map(({ owner, value }) => [owner, value]));
   if (declared.size === 0) return;
   const guards = items.flatMap((item): Guard[] => {
@@ -49,7 +53,7 @@ export function deriveNetworkPolicies(cluster: ClusterModel, items: readonly Ite
   const byService = new Map(
     guards.flatMap((guard) => guard.services.map((name) => [`${name}.${guard.policy.metadata.namespace}`, guard])),
   );
-  const parts = hasPatches(cluster) ? groupBy(items, ({ owner }) => owner.node.scope) : undefined;
+  const parts = beforePatches && groupBy(items, ({ owner }) => owner.node.scope);
   // A patch may have renamed a Service.
   for (const guard of guards) {
     for (const { manifest } of parts?.get(guard.workload) ?? [])
@@ -58,9 +62,8 @@ export function deriveNetworkPolicies(cluster: ClusterModel, items: readonly Ite
   admitClients(cluster, items, guards, byService);
   openExposedPorts(items, byService);
   for (const guard of guards) {
-    const unpatched = unpatchedOf(guard.item);
-    addRules(unpatched ?? guard.policy, guard);
-    if (unpatched) patchAgain(cluster, guard.item, unpatched);
+    if (beforePatches) beforePatches(cluster, guard.item, (policy) => addRules(policy, guard));
+    else addRules(guard.policy, guard);
     for (const part of parts?.get(guard.workload) ?? []) checkCovered(cluster, guard.item.manifest, part);
   }
 }

@@ -4,10 +4,10 @@ import { CRD } from '../../base/kinds';
 import { groupKindOf, isFields, labelOf, type Manifest, textAt } from '../../base/manifest';
 import { Inventory } from '../check/cluster/inventory';
 import type { ClusterModel } from '../model';
+import type { Removed } from '../patch/apply';
 import { DRIVERS } from '../routes/controllers';
 import { middlewareKey } from '../routes/controllers/traefik/read';
 import { textFinder } from '../workloads/mentions';
-import type { Removed } from './apply';
 
 /** The fields that name a kind without stating it. The checks already follow what a pod mounts or reads. */
 const NAMING_FIELDS: Readonly<Record<string, RegExp>> = Object.assign(

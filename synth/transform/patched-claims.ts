@@ -4,8 +4,8 @@ import { namesUsed, podSpecOf } from '../../base/pods';
 import { type ClusterModel, findingOn, type Item } from '../model';
 import { unpatchedOf } from '../patch/apply';
 import { silenceable } from '../silenceable';
-import { isExclusive, keepsOldPod } from './foreign';
-import { type Lookup, lookupOf } from './lookup';
+import { isExclusive, keepsOldPod } from '../workloads/foreign';
+import { type Lookup, lookupOf } from '../workloads/lookup';
 
 export function checkPatchedClaims(cluster: ClusterModel, own: readonly Item[], claimOf: Lookup): void {
   const { items } = cluster;
