@@ -1,3 +1,4 @@
+import { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 // Completes the NetworkPolicies of our workloads from who refers to whom.
 import { addTo, groupBy } from '../../base/collections';
@@ -54,10 +55,11 @@ export function deriveNetworkPolicies(
     guards.flatMap((guard) => guard.services.map((name) => [`${name}.${guard.policy.metadata.namespace}`, guard])),
   );
   const parts = beforePatches && groupBy(items, ({ owner }) => owner.node.scope);
-  // A patch may have renamed a Service.
+  // A patch may have renamed a Service. The program's own objects may lie in the workload's scope too.
   for (const guard of guards) {
-    for (const { manifest } of parts?.get(guard.workload) ?? [])
-      if (manifest.kind === 'Service') byService.set(`${manifest.metadata.name}.${manifest.metadata.namespace}`, guard);
+    for (const { manifest, owner } of parts?.get(guard.workload) ?? [])
+      if (manifest.kind === 'Service' && ApiObject.isApiObject(owner) && guard.services.includes(owner.name))
+        byService.set(`${manifest.metadata.name}.${manifest.metadata.namespace}`, guard);
   }
   admitClients(cluster, items, guards, byService);
   openExposedPorts(items, byService);

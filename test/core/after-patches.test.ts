@@ -71,6 +71,15 @@ describe('a NetworkPolicy', () => {
     expect(only(objects, 'NetworkPolicy').spec.ingress[1].from).toMatchObject(own.from);
   });
 
+  test("opens no port for another Service in its workload's scope", () => {
+    const objects = render((cluster) => {
+      const spec = { type: 'LoadBalancer', ports: [{ port: 9000 }] };
+      object(shop(cluster, { networkPolicy: true }), 'v1', 'Service', 'other', { spec });
+      shop(cluster, {}, 'blog').patch({ kind: 'Service' }, { metadata: { labels: { a: 'b' } } });
+    });
+    expect(only(objects, 'NetworkPolicy').spec.ingress).toEqual([own]);
+  });
+
   test('reports a patch that fails on the finished rules', () => {
     const patch = JsonPatch.add('/spec/ingress/2/from', []);
     const [{ cause }] = errorsOf((cluster) => guarded(cluster).patch({ kind: 'NetworkPolicy' }, patch));
