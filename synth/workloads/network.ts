@@ -6,11 +6,12 @@ import { type Fields, fieldsAt, labelOf, listAt, type Manifest, textAt } from '.
 import { compareText } from '../../base/names';
 import { podTemplateOf } from '../../base/pods';
 import { pathOf } from '../../tree/paths';
-import { topic } from '../../tree/topics';
+import { declaredBy, topic } from '../../tree/topics';
 import type { ClusterModel, Item } from '../model';
 import { exposedPorts } from '../routes';
 import { lookupOf } from './lookup';
 import { mentionFinder } from './mentions';
+import { OWN_WORKLOAD } from './restart';
 
 export interface Guarded {
   readonly workload: IConstruct;
@@ -66,7 +67,8 @@ export function deriveNetworkPolicies(
   for (const guard of guards) {
     if (beforePatches) beforePatches(cluster, guard.item, (policy) => addRules(policy, guard));
     else addRules(guard.policy, guard);
-    for (const part of parts?.get(guard.workload) ?? []) checkCovered(cluster, guard.item.manifest, part);
+    for (const part of parts?.get(guard.workload) ?? [])
+      if (declaredBy(part.owner, OWN_WORKLOAD).length > 0) checkCovered(cluster, guard.item.manifest, part);
   }
 }
 

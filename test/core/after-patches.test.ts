@@ -80,6 +80,15 @@ describe('a NetworkPolicy', () => {
     expect(only(objects, 'NetworkPolicy').spec.ingress).toEqual([own]);
   });
 
+  test("need not select other pods in its workload's scope", () => {
+    const template = { spec: { restartPolicy: 'Never', containers: [{ name: 'seed', image: 'seed:1' }] } };
+    const declare = (cluster: any) => {
+      object(guarded(cluster), 'batch/v1', 'Job', 'seed', { spec: { template } });
+      cluster.patch({ kind: 'Service' }, { metadata: { labels: { a: 'b' } } });
+    };
+    expect(errorsOf(declare)).toEqual([]);
+  });
+
   test('reports a patch that fails on the finished rules', () => {
     const patch = JsonPatch.add('/spec/ingress/2/from', []);
     const [{ cause }] = errorsOf((cluster) => guarded(cluster).patch({ kind: 'NetworkPolicy' }, patch));
