@@ -83,7 +83,7 @@ function checkCovered(cluster: ClusterModel, policy: Manifest, item: Item): void
   cluster.reportOn(item, {
     rule: 'unguarded-pods',
     cause: `after the patches, ${labelOf(policy)} does not select the pods of ${labelOf(manifest)}, so they are open to all`,
-    fix: "patch the policy's namespace and spec.podSelector to match, or remove networkPolicy",
+    fix: 'patch the policy to match: its namespace, or spec.podSelector and spec.ingress[0].from[0], which admits its own pods; or remove networkPolicy',
   });
 }
 

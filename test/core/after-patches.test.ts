@@ -89,6 +89,15 @@ describe('a NetworkPolicy', () => {
     expect(errorsOf(declare)).toEqual([]);
   });
 
+  test('names the rule for its own pods among what must follow new labels', () => {
+    const relabel = ({ spec }: any) => (spec.selector.matchLabels = spec.template.metadata.labels = { app: 'x' });
+    const [{ fix }] = errorsOf((cluster) =>
+      shop(cluster, { service: false, networkPolicy: true }).patch({ kind: 'Deployment' }, relabel),
+    );
+    expect(fix).toContain('spec.ingress[0].from[0]');
+    expect(rulesAfter({})[0]).toEqual(own);
+  });
+
   test('reports a patch that fails on the finished rules', () => {
     const patch = JsonPatch.add('/spec/ingress/2/from', []);
     const [{ cause }] = errorsOf((cluster) => guarded(cluster).patch({ kind: 'NetworkPolicy' }, patch));
