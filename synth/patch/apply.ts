@@ -202,7 +202,9 @@ export function completeBeforePatches(cluster: ClusterModel, item: Item, complet
   const result = orRefusal(() => calls.reduce(patched, completed));
   if (result instanceof SlipwayError)
     return cluster.reportOn(item, { rule: 'unserializable', cause: result.reason, fix: result.fix });
-  const { name, namespace } = item.manifest.metadata;
+  // The name may come from a patch that failed on the unfinished object.
+  const name = textAt(result, 'metadata', 'name') ?? item.manifest.metadata.name;
+  const { namespace } = item.manifest.metadata;
   item.manifest = { ...result, metadata: { ...result.metadata, name, namespace } };
 }
 

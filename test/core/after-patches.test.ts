@@ -98,6 +98,12 @@ describe('a NetworkPolicy', () => {
     expect(rulesAfter({})[0]).toEqual(own);
   });
 
+  test('takes its name from a patch that also narrows a derived rule', () => {
+    const patch = [JsonPatch.replace('/metadata/name', 'office'), JsonPatch.add('/spec/ingress/1/from', office.from)];
+    const objects = render((cluster) => guarded(cluster).patch({ kind: 'NetworkPolicy' }, patch));
+    expect(only(objects, 'NetworkPolicy').metadata.name).toBe('office');
+  });
+
   test('reports a patch that fails on the finished rules', () => {
     const patch = JsonPatch.add('/spec/ingress/2/from', []);
     const [{ cause }] = errorsOf((cluster) => guarded(cluster).patch({ kind: 'NetworkPolicy' }, patch));
