@@ -151,7 +151,7 @@ export const PATCHES: Batch<PatchCall> = {
 
 function giveNamespaceLabels(namespace: ApiObject): void {
   const { metadata, name } = namespace;
-  for (const [key, value] of Object.entries(labelsAheadOfPatches(clusterAround(namespace), name)))
+  for (const [key, value] of Object.entries(labelsAheadOfPatches(clusterAround(namespace), namespace, name)))
     if (metadata.getLabel(key) === undefined) metadata.addLabel(key, value);
 }
 

@@ -9,16 +9,16 @@ export function labelNamespaces(cluster: ClusterModel): void {
   const declared = cluster.declared(NAMESPACE_LABELS);
   if (declared.length === 0) return;
   const namespaces = cluster.items.filter(({ manifest }) => groupKindOf(manifest) === 'Namespace');
-  const byName = new Map(namespaces.map(({ manifest: { metadata } }) => [metadata.name, metadata]));
+  const byName = new Map(namespaces.map((item) => [item.manifest.metadata.name, item]));
   const setters = new Map<string, Declared<NamespaceLabels>>();
   for (const each of declared) {
     const { namespace = '', labels } = each.value;
     const complain = (cause: string, fix: string): void =>
       cluster.report(each.owner, { rule: 'invalid-prop', cause, fix });
-    const metadata = byName.get(namespace);
-    if (metadata && !getState(cluster.owner, LABELLED)?.has(namespace))
-      metadata.labels = { ...labels, ...metadata.labels };
-    if (!metadata)
+    const item = byName.get(namespace);
+    if (item && !getState(item.owner, LABELLED)?.has(namespace))
+      item.manifest.metadata.labels = { ...labels, ...item.manifest.metadata.labels };
+    if (!item)
       complain(
         `namespaceLabels is set, but the platform does not make the namespace '${namespace}'`,
         'use another namespace, or declare that Namespace as an object',

@@ -53,7 +53,7 @@ export function createNamespaces(cluster: ClusterModel): void {
   if (!shared || !hasPatches(cluster)) return;
   for (const item of shared.items) {
     const { metadata } = item.manifest;
-    const labels = labelsAheadOfPatches(cluster.owner, metadata.name);
+    const labels = labelsAheadOfPatches(cluster.owner, item.owner, metadata.name);
     if (Object.keys(labels).length > 0) metadata.labels = labels;
     patchGenerated(cluster, item, users.get(metadata.name)!);
     // From a patch that moves every object.

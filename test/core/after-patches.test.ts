@@ -201,6 +201,17 @@ test.each(['generated', 'declared'])(
   },
 );
 
+test('a Namespace in place of one that a patch deletes gets the namespaceLabels', () => {
+  const objects = render((cluster) => {
+    const unit = new Unit(cluster, 'shop', { namespaceLabels: { tier: 'prod' } });
+    object(unit, 'v1', 'Namespace', 'shop');
+    shop(unit);
+    unit.patch({ kind: 'Namespace' }, { $patch: 'delete' });
+    object(new Unit(cluster, 'base'), 'v1', 'Namespace', 'shop');
+  });
+  expect(only(objects, 'Namespace').metadata.labels).toEqual({ tier: 'prod' });
+});
+
 test('a patch that moves every object gives a generated Namespace no namespace', () => {
   const objects = render((cluster) => shop(cluster.patch({}, { metadata: { namespace: 'all' } })));
   expect(only(objects, 'Namespace', 'all').metadata.namespace).toBeUndefined();
