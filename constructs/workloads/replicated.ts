@@ -1,6 +1,7 @@
 import type { Construct } from 'constructs';
-import { valueAt } from '../../base/manifest';
+import { listAt, textAt, valueAt } from '../../base/manifest';
 import { shorten } from '../../base/names';
+import { namesUsed, podSpecOf } from '../../base/pods';
 import { INITIAL_FIELDS } from '../../synth/gitops/settings';
 import { DRAINS } from '../../synth/workloads/drain';
 import { report } from '../../tree/faults';
@@ -125,16 +126,21 @@ export abstract class Replicated extends BuiltInComponent<StatefulProps> {
     return workload;
   }
 
-  /** Patches may have changed the count, or the access mode of its own claims. */
+  /** Patches may have changed the count, the volumes or a claim's mode. A later step judges the claims they bring. */
   private checkExclusiveVolumes(workload: Resource): void {
     const scaler = this.node.tryFindChild('autoscaler');
     const max = scaler instanceof Resource ? valueAt(peek(scaler), 'spec', 'maxReplicas') : undefined;
-    const most = Number(max ?? valueAt(peek(workload), 'spec', 'replicas') ?? 1);
+    const patched = peek(workload);
+    const most = Number(max ?? valueAt(patched, 'spec', 'replicas') ?? 1);
+    if (!patched || most <= 1) return;
+    const used = namesUsed(podSpecOf(patched), 'PersistentVolumeClaim');
     const exclusive = this.pod.exclusiveVolumes.find((name) => {
+      const volume = listAt(this.pod.template.spec, 'volumes').find((each) => each.name === name);
+      if (!used.includes(textAt(volume, 'persistentVolumeClaim', 'claimName') ?? '')) return false;
       const claim = this.node.tryFindChild(`claim-${name}`);
-      return !(claim instanceof Resource && isShareable({ claim }));
+      return !isShareable(claim instanceof Resource ? { claim } : (this.props.volumes?.[name] ?? {}));
     });
-    if (!exclusive || most <= 1) return;
+    if (!exclusive) return;
     report(this, {
       rule: 'shared-exclusive-claim',
       cause: `up to ${most} replicas would share the claim of the volume '${exclusive}', which only one node can use`,

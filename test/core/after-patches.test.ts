@@ -244,6 +244,33 @@ describe('a claim that only one node can use', () => {
     expect(rulesOf(declare)).toEqual(['shared-exclusive-claim']);
   });
 
+  test.each([
+    ['an empty folder', { persistentVolumeClaim: null, emptyDir: {} }, []],
+    ['a shared claim', { persistentVolumeClaim: { claimName: 'many' } }, []],
+    ['another such claim', { persistentVolumeClaim: { claimName: 'once' } }, ['shared-exclusive-claim']],
+  ])('gives way to %s that a patch puts in its place', (_, source, rules) => {
+    const declare = (cluster: any) => {
+      const unit = new Unit(cluster, 'a');
+      object(unit, 'v1', 'PersistentVolumeClaim', 'once', { spec });
+      object(unit, 'v1', 'PersistentVolumeClaim', 'many', { spec: { ...spec, accessModes: ['ReadWriteMany'] } });
+      shop(unit, volume())
+        .patchPods({ spec: { volumes: [{ name: 'data', ...source }] } })
+        .patch({ kind: 'Deployment' }, { spec: { replicas: 3 } });
+    };
+    expect(rulesOf(declare)).toEqual(rules);
+  });
+
+  test('may be given as a construct, and shared by a patch', () => {
+    const declare = (cluster: any) => {
+      const unit = new Unit(cluster, 'a');
+      const claim = object(unit, 'v1', 'PersistentVolumeClaim', 'data', { spec });
+      shop(unit, { volumes: { data: { path: '/data', claim } } });
+      cluster.patch({ kind: 'PersistentVolumeClaim' }, { spec: { accessModes: ['ReadWriteMany'] } });
+      cluster.patch({ kind: 'Deployment' }, { spec: { replicas: 3 } });
+    };
+    expect(rulesOf(declare)).toEqual([]);
+  });
+
   test("is judged by the autoscaler's patched maximum", () => {
     const rulesWith = (max: number, maxReplicas: number) =>
       rulesOf((cluster) =>
