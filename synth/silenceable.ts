@@ -1,7 +1,7 @@
 import type { Finding } from './model';
 
 /** Errors of the earlier steps that leave the output whole, so that a user who knows better may overrule them. */
-const ADVISORY_RULES: ReadonlySet<string> = new Set(['missing-api']);
+const ADVISORY_RULES: ReadonlySet<string> = new Set(['missing-api', 'shared-exclusive-claim']);
 
 /**
  * Lets an error be silenced. No other can be: it may mean that an object is incomplete, or a secret in the clear.

@@ -1,8 +1,7 @@
 // Workloads that others wrote pass through unchanged, so what would go wrong with them is reported.
 import { type Fields, groupKindOf, labelOf, type Manifest, valueAt } from '../../base/manifest';
 import { containersOf, namesUsed, podSpecOf } from '../../base/pods';
-import { type ClusterModel, findingOn, type Item } from '../model';
-import { silenceable } from '../silenceable';
+import type { ClusterModel, Item } from '../model';
 import type { Lookup } from './lookup';
 
 const ID_FIELDS = ['runAsUser', 'runAsGroup', 'fsGroup'];
@@ -36,13 +35,12 @@ export function checkExclusiveClaims(cluster: ClusterModel, item: Item, claimOf:
   const replicas = Number(valueAt(manifest, 'spec', 'replicas') ?? 1);
   const subject = `the claim '${claim}', which only one node can use`;
   if (replicas > 1) {
-    const finding = findingOn(item, {
+    cluster.reportOn(item, {
       rule: 'shared-exclusive-claim',
       severity: traits.imported ? 'warning' : 'error',
       cause: `the ${replicas} replicas of ${labelOf(manifest)} share ${subject}`,
       fix: 'use one replica, a claim for each in a StatefulSet, or a ReadWriteMany claim',
     });
-    cluster.findings.push(silenceable(finding));
   } else if (groupKind === 'Deployment.apps' && keepsOldPod(manifest)) {
     cluster.reportOn(item, {
       rule: 'rolling-exclusive-claim',

@@ -271,6 +271,12 @@ describe('a claim that only one node can use', () => {
     expect(rulesOf(declare)).toEqual([]);
   });
 
+  test('may serve the replicas of a patch where the rule is silenced', () => {
+    const props = { ...volume(), silence: { 'shared-exclusive-claim': 'one node' } };
+    const declare = (cluster: any) => shop(cluster, props).patch({ kind: 'Deployment' }, { spec: { replicas: 2 } });
+    expect(rulesOf(declare)).toEqual([]);
+  });
+
   test("is judged by the autoscaler's patched maximum", () => {
     const rulesWith = (max: number, maxReplicas: number) =>
       rulesOf((cluster) =>
