@@ -45,7 +45,8 @@ export function reportDangling(cluster: ClusterModel, removed: Iterable<Removed>
       }
     }
     for (const { manifest, by } of named) {
-      const entry = `{ kind: '${manifest.kind}', name: '${manifest.metadata.name}' }`;
+      const { name, namespace } = manifest.metadata;
+      const entry = `{ kind: '${manifest.kind}', name: '${name}'${namespace ? `, namespace: '${namespace}'` : ''} }`;
       cluster.reportOn(item, {
         rule: 'dangling-reference',
         cause: `${labelOf(item.manifest)} still names ${labelOf(manifest)}, which ${by} deletes, renames or moves`,

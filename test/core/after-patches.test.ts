@@ -181,6 +181,11 @@ describe('an object that a patch takes away', () => {
     ]);
   });
 
+  test('is to be listed as existing in its own namespace alone', () => {
+    const [{ fix }] = danglingIn(errorsOf((cluster) => shop(cluster, { rules }).patch({ kind: 'Role' }, DELETE)));
+    expect(fix).toContain("{ kind: 'Role', name: 'shop', namespace: 'shop' }");
+  });
+
   test('is not taken for another of its name', () => {
     const declare = (cluster: any) => shop(cluster, { rules, env: { APP: 'shop' } }).patch({ kind: 'Service' }, DELETE);
     expect(errorsOf(declare)).toEqual([]);
