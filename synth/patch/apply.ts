@@ -28,7 +28,7 @@ import { declaredBy } from '../../tree/topics';
 import { traitsOf } from '../../tree/traits';
 import { CLUSTER, type ClusterModel, type Finding, type Item, type PlatformModel } from '../model';
 import { type MergeSchema, mergeSchemaOf, POD_TEMPLATE, strategicMerge } from './merge';
-import { labelsAheadOfPatches } from './namespace-labels';
+import { LABELLED, labelsAheadOfPatches } from './namespace-labels';
 
 /** Picks the objects that match every given field. */
 export interface ObjectSelector {
@@ -86,8 +86,8 @@ export function selectsManifest(
   );
 }
 
-export function selects(selector: ObjectSelector, object: ApiObject): boolean {
-  return (selector.kind ?? object.kind) === object.kind && selectsManifest(selector, headOf(object));
+export function selects(selector: ObjectSelector, object: ApiObject, head = headOf): boolean {
+  return (selector.kind ?? object.kind) === object.kind && selectsManifest(selector, head(object));
 }
 
 /** With the namespace and the labels that the object will get from its scopes, and no patch. */
@@ -125,20 +125,22 @@ function isClusterScoped(object: ApiObject): boolean {
   return stated ?? kinds.has(groupKindOf(object));
 }
 
-function reaches({ selector }: PatchCall, object: ApiObject): boolean {
+function reaches({ selector }: PatchCall, object: ApiObject, head = headOf): boolean {
   if (!selector) return podTemplatePath(object) !== undefined;
-  return selects(selector, object) && !(selector.namespace && isClusterScoped(object));
+  return selects(selector, object, head) && !(selector.namespace && isClusterScoped(object));
 }
 
 export const PATCHES: Batch<PatchCall> = {
   name: 'patches',
   pass: 'patch',
   run: (members, root) => {
+    const heads = new Map<ApiObject, Manifest>();
+    const head = (object: ApiObject): Manifest => heads.get(object) ?? heads.set(object, headOf(object)).get(object)!;
     for (const call of members.toSorted((a, b) => b.at.node.scopes.length - a.at.node.scopes.length)) {
       ensureState(root, CALLS, () => []).push(call);
       if (call.underPlatform) objectIndex(call.at).ofKind('Namespace').forEach(giveNamespaceLabels);
       for (const object of objectIndex(call.at).all) {
-        if (!reaches(call, object)) continue;
+        if (!reaches(call, object, head)) continue;
         call.matched = true;
         if (deletes(call)) remove(object, call);
         else attach(object, call);
@@ -150,6 +152,7 @@ export const PATCHES: Batch<PatchCall> = {
 };
 
 function giveNamespaceLabels(namespace: ApiObject): void {
+  if (getState(namespace, LABELLED)) return;
   const { metadata, name } = namespace;
   for (const [key, value] of Object.entries(labelsAheadOfPatches(clusterAround(namespace), namespace, name)))
     if (metadata.getLabel(key) === undefined) metadata.addLabel(key, value);

@@ -3,10 +3,11 @@ import { addTo } from '../../base/collections';
 import { CRD } from '../../base/kinds';
 import { groupKindOf, isFields, labelOf, type Manifest, textAt } from '../../base/manifest';
 import { Inventory } from '../check/cluster/inventory';
-import type { ClusterModel } from '../model';
+import { type ClusterModel, findingOn } from '../model';
 import type { Removed } from '../patch/apply';
 import { DRIVERS } from '../routes/controllers';
 import { middlewareKey } from '../routes/controllers/traefik/read';
+import { silenceable } from '../silenceable';
 import { textFinder } from '../workloads/mentions';
 
 /** The fields that name a kind without stating it. The checks already follow what a pod mounts or reads. */
@@ -20,6 +21,8 @@ const ANY_NAMING_FIELD = new RegExp(
     .join('|'),
 );
 
+const IN_TEXT = '(a variable, an argument or a file)';
+
 export function reportDangling(cluster: ClusterModel, removed: Iterable<Removed>): void {
   const items = cluster.items.filter(({ manifest }) => groupKindOf(manifest) !== CRD);
   const inventory = new Inventory(cluster, items);
@@ -29,29 +32,33 @@ export function reportDangling(cluster: ClusterModel, removed: Iterable<Removed>
       name: manifest.metadata.name,
       namespace: manifest.metadata.namespace ?? '',
     };
-    return !inventory.find(reference) && !inventory.isDeclared(reference);
+    // A Namespace that is in use is generated later.
+    return manifest.kind !== 'Namespace' && !inventory.find(reference) && !inventory.isDeclared(reference);
   });
   const byWord = new Map<string, Removed[]>();
   for (const each of gone) for (const word of wordsFor(each.manifest)) addTo(byWord, word, each);
   const textsOf = textFinder(items);
   for (const item of gone.length > 0 ? items : []) {
-    const named = new Set<Removed>();
+    const named = new Map<Removed, string>();
     for (const { word, field, kind, namespace } of namesIn(item.manifest, textsOf(item.manifest))) {
       for (const each of byWord.get(word) ?? []) {
         const { manifest } = each;
         const { name, namespace: home = namespace } = manifest.metadata;
         const isOfKind = kind ? kind === manifest.kind : NAMING_FIELDS[groupKindOf(manifest)]?.test(field);
-        if (isOfKind && (word !== name || home === namespace)) named.add(each);
+        if (isOfKind && (word !== name || home === namespace) && !named.has(each)) named.set(each, field);
       }
     }
-    for (const { manifest, by } of named) {
+    for (const [{ manifest, by }, field] of named) {
       const { name, namespace } = manifest.metadata;
       const entry = `{ kind: '${manifest.kind}', name: '${name}'${namespace ? `, namespace: '${namespace}'` : ''} }`;
-      cluster.reportOn(item, {
+      const finding = findingOn(item, {
         rule: 'dangling-reference',
+        // A chart often passes its pods the address of a part that they never call.
+        severity: field === IN_TEXT && item.traits.imported ? 'warning' : 'error',
         cause: `${labelOf(item.manifest)} still names ${labelOf(manifest)}, which ${by} deletes, renames or moves`,
         fix: `keep that object, or patch the reference too; if it comes from outside, add ${entry} to the Cluster's existing`,
       });
+      cluster.findings.push(silenceable(finding));
     }
   }
 }
@@ -87,6 +94,6 @@ function namesIn(manifest: Manifest, podTexts: readonly string[]): Name[] {
   visit(manifest, '');
   // A shorter form than `serviceHost` has may be any word.
   for (const [, word, home] of podTexts.join(' ').matchAll(/(?<![\w-])([\w-]+)\.([\w-]+)\.svc\b/g))
-    found.push({ word: word!, field: '', kind: 'Service', namespace: home });
+    found.push({ word: word!, field: IN_TEXT, kind: 'Service', namespace: home });
   return found;
 }

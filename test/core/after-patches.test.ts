@@ -1,10 +1,11 @@
 // The steps that run after the patches must agree with them.
 import { JsonPatch } from 'cdk8s';
-import { type Patch, Registry, StatefulApp, Unit, WebApp } from 'cdk8s-slipway';
+import { Manifests, type Patch, Registry, StatefulApp, Unit, WebApp } from 'cdk8s-slipway';
 import { describe, expect, test } from 'vitest';
 import { forNginx, ingress } from '../routes/imported';
 import { DIALECTS, everything, site } from '../routes/support';
 import { object } from '../support/objects';
+import { scratchDir, writeFiles } from '../support/project';
 import { only } from '../support/render';
 import { problemsOf, render } from '../workloads/support';
 
@@ -184,6 +185,36 @@ describe('an object that a patch takes away', () => {
   test('is to be listed as existing in its own namespace alone', () => {
     const [{ fix }] = danglingIn(errorsOf((cluster) => shop(cluster, { rules }).patch({ kind: 'Role' }, DELETE)));
     expect(fix).toContain("{ kind: 'Role', name: 'shop', namespace: 'shop' }");
+  });
+
+  test('may be silenced', () => {
+    const silence = { 'dangling-reference': 'an operator makes the Role' };
+    expect(errorsOf((cluster) => shop(cluster, { rules, silence }).patch({ kind: 'Role' }, DELETE))).toEqual([]);
+  });
+
+  test('only warns where an imported pod has its host name, and not at all as a Namespace', () => {
+    const folder = scratchDir();
+    const items = [
+      { kind: 'Namespace', metadata: { name: 'm' } },
+      { kind: 'Service', metadata: { name: 'dex' }, spec: { ports: [{ port: 80 }] } },
+      {
+        kind: 'Pod',
+        metadata: { name: 'ui' },
+        spec: { containers: [{ name: 'ui', image: 'ui:1', args: ['--dex=http://dex.m.svc'] }] },
+      },
+      { apiVersion: 'example.com/v1', kind: 'Watch', metadata: { name: 'w' }, spec: { kind: 'Namespace', name: 'm' } },
+    ];
+    writeFiles(folder, {
+      'm.yaml': items.map((item) => JSON.stringify({ apiVersion: 'v1', ...item })).join('\n---\n'),
+    });
+    const problems = problemsOf((cluster) =>
+      new Manifests(cluster, 'm', { path: folder })
+        .patch({ kind: 'Service' }, DELETE)
+        .patch({ kind: 'Namespace' }, DELETE),
+    );
+    expect(danglingIn(problems)).toMatchObject([
+      { severity: 'warning', cause: expect.stringContaining('Pod/m/ui still names Service/m/dex') },
+    ]);
   });
 
   test('is not taken for another of its name', () => {

@@ -24,6 +24,7 @@ const BOOKKEEPING = new RegExp(
     /\.annotations\.(helm\.sh\/hook|meta\.helm\.sh\/|slipway\/|kustomize\.toolkit\.fluxcd\.io\/|argocd\.argoproj\.io\/|deployment\.kubernetes\.io\/)/,
     /^metadata\.labels\.app\.kubernetes\.io\/managed-by$/,
     /^metadata\.annotations\.deprecated\.daemonset\./,
+    /^metadata\.annotations\.pv\.kubernetes\.io\//,
     /^spec\.ttlSecondsAfterFinished$/,
     /controller-uid$|^spec\.(clusterIP|healthCheckNodePort|volumeName$)|\.nodePort$/,
   ]
