@@ -4,7 +4,7 @@
 #     a path in spec, with [] for each entry of a list, {a,b} for several, or '' for spec itself:
 #       what the user is told: the rule
 #
-# These schemas have no defaults, so a rule supplies them with orValue. Where a rule starts with tests such as
+# defaults.yaml leaves out the open objects, so a rule supplies defaults with orValue. Where it starts with tests such as
 # `!has(self.x) ||` and one of them holds, the CEL library is not loaded. A test compares all this with an API server.
 
 shared:

@@ -1,10 +1,10 @@
-// Turns imports/kinds.yaml and rules.yaml into CRDs in schemas/crds/, and those into bindings in imports/.
+// Turns the YAML files of imports/ into CRDs in schemas/crds/, and kinds.yaml alone into the bindings.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { load } from 'js-yaml';
 import { type Fields, fieldsAt, isFields, listAt, textAt } from '../base/manifest';
+import { parseYaml } from '../base/yaml/read';
 import { toYaml } from '../base/yaml/write';
 
 const OPEN = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
@@ -55,35 +55,69 @@ function expand(path: string): string[] {
   return choices === undefined ? [path] : choices.split(',').flatMap((choice) => expand(`${before}${choice}${after}`));
 }
 
-/** A copy of a CRD with its rules. Below an object that is not looked into, it gains just the path to each. */
-function withRules(definition: Fields, rulesByKind: Record<string, Record<string, Fields>>): Fields {
+/** The schemas at some paths. Below an object that is not looked into, it adds just the way to each. */
+function schemasAt(spec: Fields, paths: string): Fields[] {
+  return expand(paths).map((path) =>
+    (path.match(/\[\]|[^.[]+/g) ?? []).reduce((schema: Fields, step: string) => {
+      const [holder, key] = step === '[]' ? [schema, 'items'] : [(schema.properties ??= {}) as Fields, step];
+      if (!holder[key] && !schema['x-kubernetes-preserve-unknown-fields']) throw new Error(`no such field: ${path}`);
+      return (holder[key] ??= { ...NAMED_TYPES.any }) as Fields;
+    }, spec),
+  );
+}
+
+function limitOf(notation: unknown, schema: Fields): Fields {
+  if (Array.isArray(notation)) return { required: notation };
+  if (isFields(notation)) return notation;
+  const range = /^(-?\d+)?\.\.(\d+)?$/.exec(String(notation));
+  if (!range) return { enum: String(notation).split(/\| ?/) };
+  const [min, max] = range.slice(1).map((bound) => (bound === undefined ? undefined : Number(bound)));
+  // Below an object that is not looked into, the type is not stated, and each pair binds only its own type.
+  return {
+    ...(schema.type === 'integer' ? {} : { minItems: min, maxItems: max }),
+    ...(schema.type === 'array' ? {} : { minimum: min, maximum: max }),
+  };
+}
+
+function read(name: string): Record<string, Fields> {
+  return parseYaml(readFileSync(`imports/${name}.yaml`, 'utf8'), name)[0]!.value as Record<string, Fields>;
+}
+
+const LIMITS = read('limits');
+/** Each file that adds to the schemas, with what one of its entries adds. */
+const ADDITIONS: readonly (readonly [Fields, (entry: unknown, schema: Fields) => Fields])[] = [
+  [LIMITS, limitOf],
+  [read('defaults'), (value) => ({ default: value })],
+  [
+    read('rules'),
+    (rules) => ({
+      'x-kubernetes-validations': Object.entries(rules as Fields).map(([message, rule]) => ({ rule, message })),
+    }),
+  ],
+];
+
+function completed(definition: Fields): Fields {
   const copy = JSON.parse(JSON.stringify(definition)) as Fields;
-  const kind = `${textAt(copy, 'spec', 'names', 'kind')}.${textAt(copy, 'spec', 'group')}`;
-  const spec = fieldsAt(listAt(copy, 'spec', 'versions')[0], 'schema', 'openAPIV3Schema', 'properties', 'spec')!;
-  for (const [paths, rules] of Object.entries(rulesByKind[kind] ?? {})) {
-    for (const path of expand(paths)) {
-      let schema = spec;
-      for (const step of path.match(/\[\]|[^.[]+/g) ?? []) {
-        const [holder, key] = step === '[]' ? [schema, 'items'] : [(schema.properties ??= {}) as Fields, step];
-        if (!holder[key] && !schema['x-kubernetes-preserve-unknown-fields']) throw new Error(`${kind} has no ${path}`);
-        schema = (holder[key] ??= { ...NAMED_TYPES.any }) as Fields;
-      }
-      schema['x-kubernetes-validations'] = Object.entries(rules).map(([message, rule]) => ({ rule, message }));
-    }
+  const kind = textAt(copy, 'spec', 'names', 'kind');
+  const root = fieldsAt(listAt(copy, 'spec', 'versions')[0], 'schema', 'openAPIV3Schema')!;
+  if (Object.values(LIMITS.needSpec!).includes(kind)) root.required = ['spec'];
+  for (const [file, additionOf] of ADDITIONS) {
+    for (const [paths, entry] of Object.entries(fieldsAt(file, `${kind}.${textAt(copy, 'spec', 'group')}`) ?? {}))
+      for (const schema of schemasAt(fieldsAt(root, 'properties', 'spec')!, paths))
+        Object.assign(schema, additionOf(entry, schema));
   }
   return copy;
 }
 
 function generate(target: string): void {
-  const { shared: _anchors, ...groups } = load(readFileSync('imports/kinds.yaml', 'utf8')) as Record<string, Fields>;
-  const rules = load(readFileSync('imports/rules.yaml', 'utf8')) as Record<string, Record<string, Fields>>;
+  const { shared: _anchors, ...groups } = read('kinds');
   mkdirSync(join(target, 'schemas/crds'), { recursive: true });
   let all = '';
   for (const [group, kinds] of Object.entries(groups)) {
     const definitions = Object.entries(kinds).map(([heading, spec]) => definitionOf(group, heading, spec));
     writeFileSync(
       join(target, `schemas/crds/${group}.json`),
-      `[\n${definitions.map((crd) => JSON.stringify(withRules(crd, rules))).join(',\n')}\n]\n`,
+      `[\n${definitions.map((crd) => JSON.stringify(completed(crd))).join(',\n')}\n]\n`,
     );
     all += definitions.map(toYaml).join('');
   }

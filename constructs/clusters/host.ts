@@ -85,6 +85,8 @@ function addNetwork(site: Installation, scope: Construct, host: AgentHost, given
     if (!MAC_ADDRESS.accepts(mac)) refuse(site, host, `has '${mac}' for ${name}`, `set it to ${MAC_ADDRESS.expected}`);
   }
   checkAddresses(site, host, network);
+  // Its schema would report the same fault again.
+  if (macs.length === 0 || !macs.every(([, mac]) => MAC_ADDRESS.accepts(mac))) return macs;
   new Resource(scope, 'network', {
     apiVersion: AGENT_API,
     kind: 'NMStateConfig',

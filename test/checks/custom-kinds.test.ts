@@ -126,3 +126,27 @@ test("Go's patterns are translated, or else left unchecked", () => {
   expect(matches('^.$')).toEqual([true, true, true, false, true]);
   expect(patternOf('\\Qa.b\\E')).toBeUndefined();
 });
+
+const GATEWAY = 'gateway.networking.k8s.io/v1';
+const MONITORING = 'monitoring.coreos.com/v1';
+const withShipped = (apiVersion: string, kind: string, spec: unknown) =>
+  problemsOf([object(apiVersion, kind, 'a', { spec })], { apis: [apiVersion], gitops: 'flux' })
+    .filter(({ severity, rule }) => severity === 'error' && rule !== 'missing-service')
+    .map(({ rule }) => rule);
+
+test.each([
+  ['invalid-value', GATEWAY, 'HTTPRoute', { hostnames: ['shop_1.example.com'] }],
+  ['too-large', GATEWAY, 'HTTPRoute', { hostnames: Array.from({ length: 17 }, (_, at) => `h${at}.example.com`) }],
+  ['invalid-choice', GATEWAY, 'HTTPRoute', { rules: [{ matches: [{ method: 'get' }] }] }],
+  ['invalid-value', MONITORING, 'ServiceMonitor', { selector: {}, endpoints: [{ interval: '30' }] }],
+  ['missing-field', MONITORING, 'ServiceMonitor', undefined],
+  ['missing-field', 'cert-manager.io/v1', 'Issuer', { ca: {} }],
+  ['out-of-range', 'route.openshift.io/v1', 'Route', { to: { name: 'a', weight: 257 } }],
+])('with no CRD at hand, our own schema gives %s for a %s %s', (rule, apiVersion, kind, spec) => {
+  expect(withShipped(apiVersion, kind, spec)).toEqual([rule]);
+});
+
+test('our own schema lets a field be null if the server has a default for it', () => {
+  expect(withShipped('route.openshift.io/v1', 'Route', { to: { name: 'a', weight: null } })).toEqual([]);
+  expect(withShipped('route.openshift.io/v1', 'Route', { to: { name: 'a' }, path: null })).toEqual(['wrong-type']);
+});

@@ -29,11 +29,11 @@ test('the repository holds no private key', () => {
   expect(files.filter((file) => key.test(readFileSync(join(ROOT, file), 'utf8')))).toEqual([]);
 });
 
-test('the bindings and schemas are those that imports/kinds.yaml gives', () => {
+test('the bindings and schemas are those that the YAML files of imports/ give', () => {
   const { dir } = new Project();
   must(process.execPath, ['lib/scripts/imports.js', dir], { cwd: ROOT });
   const committed = readTree(join(ROOT, 'imports'));
-  for (const source of ['kinds.yaml', 'rules.yaml']) committed.delete(source);
+  for (const source of ['kinds.yaml', 'limits.yaml', 'defaults.yaml', 'rules.yaml']) committed.delete(source);
   expect(readTree(join(dir, 'imports'))).toEqual(committed);
   expect(readTree(join(dir, 'schemas/crds'))).toEqual(readTree(join(ROOT, 'schemas/crds')));
 });

@@ -98,11 +98,11 @@ test('the objects that the mistakes start from are valid, to the server and to u
 test.each([
   ['upstream', { crds: CRDS }],
   ['shipped', {}],
-])('with the %s CRDs, we refuse 95 in 100 of what the server refuses, and nothing else', (title, props) => {
+])('with the %s CRDs, we refuse 99 in 100 of what the server refuses, and nothing else', (title, props) => {
   const { refused, share, wrong } = score(title, props);
   expect(wrong).toEqual([]);
   expect(refused).toBeGreaterThanOrEqual(500);
-  expect(share).toBeGreaterThanOrEqual(0.95);
+  expect(share).toBeGreaterThanOrEqual(0.99);
 });
 
 test('under Argo CD, which applies client-side, we refuse nothing that a plain create takes', async () => {

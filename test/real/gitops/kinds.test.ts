@@ -1,7 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { inspect } from 'node:util';
 import { expect, test } from 'vitest';
 import { parseYaml } from '#lib/base/yaml/read';
+import { patternOf } from '#lib/synth/check/server/patterns';
+import { seeded } from '../../checks/seeded';
 import { sharedPath } from '../../support/cluster';
 import { ROOT } from '../../support/project';
 
@@ -19,21 +22,47 @@ function upstreamOf(name: string, version: string) {
   };
 }
 
+const { pick } = seeded(1);
+const PARTS = [
+  ...'a Z 0 12 123456 . - _ : / * *. ms s m h d w y us µs B Ki 0a: 0a:1B:2c:3d:4e:5f warn Abort'.split(' '),
+  ...['http', 'https', 'ssh', 'oci', 'socks5'].map((scheme) => `${scheme}://`),
+];
+const TEXTS = Array.from({ length: 20_000 }, (_, at) => Array.from({ length: at % 6 }, () => pick(PARTS)).join(''));
+
+/** Patterns that take nearly any text, and bounds that only a 64-bit number has. */
+const LEFT_OUT = /\.(listeners\[\]\.protocol|addresses\[\]\.type|nativeHistogramMinBucketFactor|priority)$/;
+
+/** Where we state a type we state all limits. Below an object that we do not look into, only some. */
+function limitsThatDiffer(mine: any, theirs: any) {
+  const isWhole = Boolean(mine.type ?? mine.anyOf);
+  const needed = (schema: any) =>
+    schema.required?.filter((key: string) => theirs.properties[key].default === undefined);
+  const limits: Record<string, (schema: any) => unknown> = {
+    choices: (schema) => schema.enum?.toSorted().join(),
+    required: (schema) => (schema === mine ? schema.required : needed(schema))?.toSorted().join() || undefined,
+    pattern: ({ pattern }) => pattern && TEXTS.filter((text) => patternOf(pattern)!.test(text)).join(),
+    default: (schema) => schema.default !== undefined && inspect(schema.default, { sorted: true, depth: null }),
+    length: (schema) => mine.maxLength && schema.maxLength,
+    bounds: (schema) =>
+      (theirs.type === 'array' ? [schema.minItems, schema.maxItems] : [schema.minimum, schema.maximum])
+        .join(' ')
+        .trimEnd() || undefined,
+  };
+  return Object.entries(limits).flatMap(([name, of]) => (of(mine) !== of(theirs) && (isWhole || of(mine)) ? name : []));
+}
+
 /** The places where our schema would refuse what theirs accepts, or the other way round. */
 function differences(mine: any, theirs: any, path: string): string[] {
   if (!theirs) return [`${path} does not exist`];
   if (mine.type && mine.type !== theirs.type) return [`${path} is a ${theirs.type}`];
-  if (mine.enum && mine.enum.toSorted().join() !== theirs.enum?.toSorted().join())
-    return [`${path} is one of ${theirs.enum}`];
-  if (mine.items) return differences(mine.items, theirs.items, `${path}[]`);
-  if (!mine.properties || mine['x-kubernetes-preserve-unknown-fields']) return [];
-  const optional = (key: string) => !theirs.required?.includes(key) || theirs.properties[key].default !== undefined;
+  const isClosed = mine.properties && !mine['x-kubernetes-preserve-unknown-fields'];
   return [
-    ...Object.keys(theirs.properties)
+    ...(LEFT_OUT.test(path) ? [] : limitsThatDiffer(mine, theirs)).map((name) => `${path} differs in its ${name}`),
+    ...(mine.items ? differences(mine.items, theirs.items, `${path}[]`) : []),
+    ...Object.keys(isClosed ? theirs.properties : {})
       .filter((key) => !mine.properties[key])
       .map((key) => `${path}.${key} is missing`),
-    ...(mine.required ?? []).filter(optional).map((key: string) => `${path}.${key} is optional`),
-    ...Object.entries(mine.properties).flatMap(([key, field]) =>
+    ...Object.entries(mine.properties ?? {}).flatMap(([key, field]) =>
       differences(field, theirs.properties[key], `${path}.${key}`),
     ),
   ];
@@ -45,6 +74,8 @@ test.each(ours.map((crd) => [crd.metadata.name, crd.spec]))(
     const [version] = spec.versions;
     const { scope, schema } = upstreamOf(name, version.name);
     expect(spec.scope).toBe(scope);
-    expect(differences(version.schema.openAPIV3Schema.properties.spec, schema.properties.spec, 'spec')).toEqual([]);
+    const { required = [], properties } = version.schema.openAPIV3Schema;
+    expect(required.includes('spec')).toBe(schema.required?.includes('spec') ?? false);
+    expect(differences(properties.spec, schema.properties.spec, 'spec')).toEqual([]);
   },
 );
