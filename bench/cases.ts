@@ -8,6 +8,7 @@ export const JOBS = {
   'ours 10000': (jobs) => jobs.ours('apps', 10_000, 'empty'),
   'ours 1000 changed': (jobs) => ({ ...jobs.ours('apps', 1000, 'changed'), warm: true }),
   'ours 1000 changed later': (jobs) => jobs.ours('apps', 1000, 'changed'),
+  'ours 1000 cloned': (jobs) => ({ ...jobs.ours('apps', 1000, 'cloned'), warm: true }),
   'ours layers': (jobs) => jobs.ours('layers', 1000, 'empty'),
   'webapps 1': (jobs) => jobs.ours('webapps', 1, 'empty'),
   'webapps 100': (jobs) => jobs.ours('webapps', 100, 'empty'),
@@ -73,6 +74,12 @@ export const CASES: readonly Case[] = [
   {
     title: '1,000 apps, one changed, a round later',
     ours: 'ours 1000 changed later',
+    peer: 'peer helm',
+    peerTitle: '`helm template`',
+  },
+  {
+    title: '1,000 apps, one changed, empty cache',
+    ours: 'ours 1000 cloned',
     peer: 'peer helm',
     peerTitle: '`helm template`',
   },

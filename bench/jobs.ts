@@ -18,14 +18,14 @@ export class Jobs {
     private readonly workload: string,
   ) {}
 
-  /** Into an empty `dist/` with an empty cache, or over the last synth's with one app changed. */
-  ours(kind: string, count: number, start: 'empty' | 'changed'): Job {
+  /** Into an empty `dist/`, or over the last synth's with one app changed. Only `changed` keeps the cache. */
+  ours(kind: string, count: number, start: 'empty' | 'changed' | 'cloned'): Job {
     const cwd = this.folder();
     return {
       cwd,
       env: { SLIPWAY_CACHE_DIR: join(cwd, 'cache') },
-      command: (run) => ['node', APPS, kind, String(count), start === 'changed' ? `level${run}` : ''],
-      prepare: start === 'empty' ? () => this.setOutputAside(cwd) : undefined,
+      command: (run) => ['node', APPS, kind, String(count), start === 'empty' ? '' : `level${run}`],
+      prepare: () => this.setAside(cwd, { empty: ['dist', 'cache'], cloned: ['cache'], changed: [] }[start]),
     };
   }
 
@@ -69,7 +69,7 @@ export class Jobs {
       cwd,
       command: () => ['node', main],
       env: { NODE_PATH: join(PACKAGE_ROOT, 'node_modules') },
-      prepare: () => this.setOutputAside(cwd),
+      prepare: () => this.setAside(cwd, ['dist', 'cache']),
     };
   }
 
@@ -138,9 +138,8 @@ export class Jobs {
   }
 
   /** Just after a mass deletion, ext4 is slow to create files, so nothing is deleted until the end. */
-  private setOutputAside(cwd: string): void {
-    for (const name of ['dist', 'cache'])
-      if (existsSync(join(cwd, name))) renameSync(join(cwd, name), join(this.folder(), name));
+  private setAside(cwd: string, names: readonly string[]): void {
+    for (const name of names) if (existsSync(join(cwd, name))) renameSync(join(cwd, name), join(this.folder(), name));
   }
 
   private peers(count: number): string {

@@ -4,8 +4,8 @@
 #     a path in spec, with [] for each entry of a list, {a,b} for several, or '' for spec itself:
 #       what the user is told: the rule
 #
-# defaults.yaml leaves out the open objects, so a rule supplies defaults with orValue. Where it starts with tests such as
-# `!has(self.x) ||` and one of them holds, the CEL library is not loaded. A test compares all this with an API server.
+# A rule supplies defaults with orValue, since defaults.yaml leaves out the open objects. Where a rule starts with tests
+# such as `!has(self.x) ||` and one holds, the CEL library is not loaded. A test compares all this with an API server.
 
 shared:
   immutable: &immutable { it cannot change: self == oldSelf }
