@@ -76,3 +76,9 @@ export function kindDefinedBy(manifest: Manifest): DefinedKind | undefined {
     clusterScoped: spec?.scope === 'Cluster',
   };
 }
+
+/** Kubernetes' own, the listed ones, and those that a CRD among the objects defines. */
+export function clusterScopedKindsOf(objects: readonly Manifest[], listed: readonly string[] = []): Set<string> {
+  const defined = objects.map(kindDefinedBy).flatMap((each) => (each?.clusterScoped ? each.groupKind : []));
+  return new Set([...CLUSTER_SCOPED, ...listed, ...defined]);
+}

@@ -81,12 +81,13 @@ function addNetwork(site: Installation, scope: Construct, host: AgentHost, given
       "add it to interfaces, as { eth0: '02:00:00:80:12:14' }",
     );
   }
-  for (const [name, mac] of macs) {
-    if (!MAC_ADDRESS.accepts(mac)) refuse(site, host, `has '${mac}' for ${name}`, `set it to ${MAC_ADDRESS.expected}`);
+  const malformed = macs.filter(([, mac]) => !MAC_ADDRESS.accepts(mac));
+  for (const [name, mac] of malformed) {
+    refuse(site, host, `has '${mac}' for ${name}`, `set it to ${MAC_ADDRESS.expected}`);
   }
   checkAddresses(site, host, network);
   // Its schema would report the same fault again.
-  if (macs.length === 0 || !macs.every(([, mac]) => MAC_ADDRESS.accepts(mac))) return macs;
+  if (macs.length === 0 || malformed.length > 0) return macs;
   new Resource(scope, 'network', {
     apiVersion: AGENT_API,
     kind: 'NMStateConfig',

@@ -1,5 +1,5 @@
 import type { Construct } from 'constructs';
-import { CLUSTER_SCOPED, kindDefinedBy } from '../../base/kinds';
+import { clusterScopedKindsOf } from '../../base/kinds';
 import { groupKindOf, labelOf, type Manifest } from '../../base/manifest';
 import { report } from '../../tree/faults';
 import * as is from '../../tree/props';
@@ -77,12 +77,8 @@ export abstract class Importer<P extends ImportProps> extends BuiltInComponent<P
 
   /** The CRDs of other constructs do not count, since they may not have been read yet. */
   private clusterScopedKinds(objects: readonly Imported[]): Set<string> {
-    const defined = objects.map(({ manifest }) => kindDefinedBy(manifest));
-    return new Set([
-      ...CLUSTER_SCOPED,
-      ...(clusterOf(this)?._settings.clusterScopedKinds ?? []),
-      ...defined.flatMap((each) => (each?.clusterScoped ? each.groupKind : [])),
-    ]);
+    const manifests = objects.map(({ manifest }) => manifest);
+    return clusterScopedKindsOf(manifests, clusterOf(this)?._settings.clusterScopedKinds);
   }
 }
 

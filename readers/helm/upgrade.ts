@@ -33,7 +33,8 @@ export function renderRollout(path: string, release: Release, timeZone?: string)
   const installed = template(path, release, timeZone);
   const files = allFilesOf(openChart(path, release.name));
   const readers = readersIn(files);
-  const offline = readers.filter((reader) => !needsCluster(reader));
+  const online = readers.filter(needsCluster);
+  const offline = readers.filter((reader) => !online.includes(reader));
   const texts = offline.map(({ text }) => text);
   if (![...texts, ...stringsIn(release.values)].some(readsOccasion)) return installed;
   const lookups = new Lookups(installed, release, texts.filter(looksUp).join());
@@ -45,7 +46,7 @@ export function renderRollout(path: string, release: Release, timeZone?: string)
     return orRefusal(() => onDisk({ files: copy }, (folder) => template(folder, { ...release, values }, timeZone)));
   };
   const { kept, added } = compare(installed, lookups.restore(fullestUpgrade(offline, upgrade)));
-  requireWhole(added, readers.filter(needsCluster), installed);
+  requireWhole(added, online, installed);
   return [...kept, ...added];
 }
 

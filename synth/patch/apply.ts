@@ -2,7 +2,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type ApiObject, Chart, JsonPatch } from 'cdk8s';
 import type { IConstruct } from 'constructs';
-import { CLUSTER_SCOPED, CRD, kindDefinedBy } from '../../base/kinds';
+import { ensure } from '../../base/collections';
+import { clusterScopedKindsOf, CRD } from '../../base/kinds';
 import {
   type Fields,
   groupKindOf,
@@ -114,13 +115,8 @@ function isClusterScoped(object: ApiObject): boolean {
   const cluster = clusterAround(object);
   const kinds = ensureState(cluster, CLUSTER_SCOPED_KINDS, () => {
     const crds = objectIndex(cluster).ofKind(CRD);
-    const defined = crds.flatMap((crd) => peek(crd) ?? []).map(kindDefinedBy);
-    const listed = declaredBy(cluster, CLUSTER)[0]?.clusterScopedKinds ?? [];
-    return new Set([
-      ...CLUSTER_SCOPED,
-      ...listed,
-      ...defined.flatMap((each) => (each?.clusterScoped ? each.groupKind : [])),
-    ]);
+    const manifests = crds.flatMap((crd) => peek(crd) ?? []);
+    return clusterScopedKindsOf(manifests, declaredBy(cluster, CLUSTER)[0]?.clusterScopedKinds);
   });
   return stated ?? kinds.has(groupKindOf(object));
 }
@@ -135,7 +131,7 @@ export const PATCHES: Batch<PatchCall> = {
   pass: 'patch',
   run: (members, root) => {
     const heads = new Map<ApiObject, Manifest>();
-    const head = (object: ApiObject): Manifest => heads.get(object) ?? heads.set(object, headOf(object)).get(object)!;
+    const head = (object: ApiObject): Manifest => ensure(heads, object, () => headOf(object));
     for (const call of members.toSorted((a, b) => b.at.node.scopes.length - a.at.node.scopes.length)) {
       ensureState(root, CALLS, () => []).push(call);
       if (call.underPlatform) objectIndex(call.at).ofKind('Namespace').forEach(giveNamespaceLabels);

@@ -1,6 +1,6 @@
+// Completes the NetworkPolicies of our workloads from who refers to whom.
 import { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
-// Completes the NetworkPolicies of our workloads from who refers to whom.
 import { addTo, groupBy } from '../../base/collections';
 import { type Fields, fieldsAt, labelOf, listAt, type Manifest, textAt } from '../../base/manifest';
 import { compareText } from '../../base/names';

@@ -1,6 +1,6 @@
+// What a chart makes only if `.Release.IsUpgrade`.
 import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
-// What a chart makes only if `.Release.IsUpgrade`.
 import { expect, test } from 'vitest';
 import { only } from '../../support/render';
 import { secretData } from '../../support/secrets';
